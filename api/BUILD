@@ -1,0 +1,25 @@
+load("//build:defs.bzl", "gasket_library")
+
+exports_files(glob(["include/*"]))
+
+cc_library(
+    name = "headers",
+    hdrs = glob(["include/*"]),
+    includes = ["include"],
+    visibility = ["//visibility:public"],
+)
+
+# The C entry points. Whoever links them also defines `gasket::kFlavour` (flavour.h).
+gasket_library(
+    name = "entry_points",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = ["//api:__subpackages__"],
+    deps = [
+        ":headers",
+        "//runtime/bootstrap",
+        "//runtime/print",
+        "//runtime/topology",
+    ],
+    alwayslink = True,
+)

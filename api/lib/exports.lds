@@ -1,0 +1,1 @@
+{ global: gaspi_*; pgaspi_*; gaspix_*; pgaspix_*; local: *; };

@@ -1,0 +1,13 @@
+exports_files(["plugin.lds"])
+
+# Who may see the core. Transports, layers and examples may not.
+package_group(
+    name = "core_users",
+    packages = [
+        "//api/...",
+        "//launcher/...",
+        "//runtime/...",
+        "//test/fuzz/...",
+        "//tools/info/...",
+    ],
+)

@@ -1,0 +1,1 @@
+{ global: gasket_component; local: *; };

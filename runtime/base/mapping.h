@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <utility>
+
+#include "runtime/base/file_descriptor.h"
+
+namespace gasket {
+
+// Readable and writable pages, zero at first and untouched until used.
+class Mapping {
+ public:
+  Mapping() = default;
+  Mapping(Mapping&& other) noexcept
+      : data_(std::exchange(other.data_, nullptr)), size_(std::exchange(other.size_, 0)) {}
+  Mapping& operator=(Mapping other) noexcept {
+    std::swap(data_, other.data_);
+    std::swap(size_, other.size_);
+    return *this;
+  }
+  ~Mapping();
+
+  static Mapping anonymous(std::size_t size);
+  static Mapping shared(int file, std::size_t size, std::size_t offset = 0);
+
+  std::byte* data() const { return data_; }
+  std::size_t size() const { return size_; }
+
+ private:
+  Mapping(std::size_t size, int flags, int file, std::size_t offset);
+
+  std::byte* data_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+// A sparse file in memory that has no name, so that nothing outlives the processes that hold it.
+FileDescriptor create_memory_file(const char* label, std::size_t size);
+
+std::size_t page_size();
+
+}  // namespace gasket

@@ -1,0 +1,16 @@
+load("//build:defs.bzl", "gasket_library")
+
+gasket_library(
+    name = "support",
+    testonly = True,
+    srcs = [
+        "files.cc",
+        "process.cc",
+    ],
+    hdrs = [
+        "files.h",
+        "process.h",
+    ],
+    visibility = ["//visibility:public"],
+    deps = ["//runtime/base"],
+)

@@ -1,0 +1,3 @@
+"""What this part adds to the installed tree, as (destination, label) pairs."""
+
+INSTALL = []
