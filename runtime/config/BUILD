@@ -1,4 +1,4 @@
-load("//build:defs.bzl", "gasket_library")
+load("//build:defs.bzl", "gasket_library", "gasket_test")
 
 gasket_library(
     name = "config",
@@ -10,4 +10,11 @@ gasket_library(
     hdrs = glob(["*.h"]),
     visibility = ["//build:core_users"],
     deps = ["//runtime/plugin:interface"],
+)
+
+gasket_test(
+    name = "settings_test",
+    size = "small",
+    srcs = ["settings_test.cc"],
+    deps = [":config"],
 )

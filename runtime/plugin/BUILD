@@ -1,4 +1,4 @@
-load("//build:defs.bzl", "gasket_library")
+load("//build:defs.bzl", "gasket_library", "gasket_plugin", "gasket_test")
 
 exports_files(glob(["*.h"]))
 
@@ -8,6 +8,7 @@ gasket_library(
     hdrs = [
         "bootstrap.h",
         "component.h",
+        "mapper.h",
         "transport.h",
     ],
     visibility = ["//visibility:public"],
@@ -27,4 +28,30 @@ gasket_library(
     linkopts = ["-ldl"],
     visibility = ["//build:core_users"],
     deps = [":interface"],
+)
+
+gasket_plugin(
+    name = "fake_transport.so",
+    testonly = True,
+    srcs = [
+        "fake_transport.cc",
+        "fake_transport.h",
+    ],
+    linkopts = ["-ldl"],
+    visibility = ["//build:core_users"],
+)
+
+gasket_test(
+    name = "loader_test",
+    size = "small",
+    srcs = [
+        "fake_transport.h",
+        "loader_test.cc",
+    ],
+    data = [":fake_transport.so"],
+    deps = [
+        ":loader",
+        "//runtime/config",
+        "//test/support",
+    ],
 )
