@@ -1,0 +1,40 @@
+load("//build:defs.bzl", "gasket_binary", "gasket_library", "gasket_test")
+
+exports_files(["gaspi_info.1"])
+
+gasket_library(
+    name = "report",
+    srcs = ["report.cc"],
+    hdrs = ["report.h"],
+    deps = [
+        "//api:headers",
+        "//runtime/config",
+        "//runtime/plugin:loader",
+    ],
+)
+
+gasket_binary(
+    name = "gaspi_info",
+    srcs = ["main.cc"],
+    visibility = ["//:__pkg__"],
+    deps = [
+        ":report",
+        "@system//:cli11",
+    ],
+)
+
+gasket_test(
+    name = "info_test",
+    size = "small",
+    srcs = ["info_test.cc"],
+    data = [
+        "gaspi_info.1",
+        "//:prefix/bin/gaspi_info",
+        "//docs:settings.md",
+        "//runtime/plugin:fake_transport.so",
+    ],
+    deps = [
+        ":report",
+        "//test/support",
+    ],
+)

@@ -1,3 +1,6 @@
 """What this part adds to the installed tree, as (destination, label) pairs."""
 
-INSTALL = []
+INSTALL = [
+    ("bin/gaspi_info", "//tools/info:gaspi_info"),
+    ("share/man/man1/gaspi_info.1", "//tools/info:gaspi_info.1"),
+]

@@ -1,0 +1,59 @@
+#include <CLI/CLI.hpp>
+#include <cstdio>
+
+#include "runtime/base/error.h"
+#include "runtime/config/core_services.h"
+#include "tools/info/report.h"
+
+namespace gasket::info {
+namespace {
+
+constexpr int kUsageStatus = 2;
+
+void print(const std::string& lines) {
+  if (std::fputs(lines.c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
+    throw_system_error("cannot write the output");
+  }
+}
+
+void complain(const char* severity, const char* line) {
+  std::fprintf(stderr, "gaspi_info: %s: %s\n", severity, line);
+}
+
+int run(int argc, char** argv) {
+  CLI::App options("Shows Gasket's version, plugins and settings.", "gaspi_info");
+  options.set_version_flag("-V,--version", std::string(trim(version_report())));
+  bool transports = false;
+  options.add_flag("--transports", transports, "Print only the names of the usable transports");
+  try {
+    options.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return options.exit(error) == 0 ? EXIT_SUCCESS : kUsageStatus;
+  }
+
+  CoreServices services;
+  const Settings& settings = services.settings();
+  const PluginLoader loader(services);
+  if (transports) {
+    print(transport_list(loader));
+  } else {
+    print(version_report());
+    print(plugin_report(loader));
+    print(settings_report(settings));
+  }
+  for (const std::string& line : settings.warnings()) complain("warning", line.c_str());
+  for (const std::string& line : settings.errors()) complain("error", line.c_str());
+  return settings.errors().empty() ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+}  // namespace
+}  // namespace gasket::info
+
+int main(int argc, char** argv) {
+  try {
+    return gasket::info::run(argc, argv);
+  } catch (const std::exception& error) {
+    gasket::info::complain("error", error.what());
+    return EXIT_FAILURE;
+  }
+}
