@@ -1,0 +1,29 @@
+load("//build:defs.bzl", "gasket_plugin", "gasket_test", "if_found")
+
+# It takes only libfabric's headers, and loads the library itself: see library.cc.
+[gasket_plugin(
+    name = name,
+    srcs = glob(
+        [
+            "*.cc",
+            "*.h",
+        ],
+        exclude = ["*test*"],
+    ),
+    linkopts = ["-ldl"],
+    visibility = ["//:__pkg__"],
+) for name in if_found(["fabric"], ["transport_ofi.so"])]
+
+[gasket_test(
+    name = name,
+    size = "medium",
+    srcs = [
+        "ofi_test.cc",
+        "test_rank.h",
+    ],
+    data = ["//:prefix/lib64/gasket/transport_ofi.so"],
+    deps = [
+        "//runtime/plugin:interface",
+        "//test/support",
+    ],
+) for name in if_found(["fabric"], ["ofi_test"])]

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <deque>
+
+#include "runtime/base/deadline.h"
+#include "runtime/plugin/transport.h"
+#include "transports/ofi/domain.h"
+#include "transports/ofi/stream.h"
+
+namespace gasket::ofi {
+
+// All that this rank knows of one peer. The lanes share it.
+struct Link {
+  struct Flush {
+    Cookie cookie;
+    std::uint16_t probe;
+  };
+
+  // What a reset forgets.
+  struct Session {
+    OutgoingStream stream;
+    bool asked_for_address = false;
+    bool connected = false;  // the provider has accepted something
+    bool failed = false;
+    unsigned requests = 0;  // that the provider holds
+    unsigned writes = 0;    // among them
+    Clock::time_point refused_since;
+    Clock::time_point next_probe;
+  };
+
+  explicit Link(Rank rank) : peer(rank) {}
+
+  bool has_address() const { return address != FI_ADDR_NOTAVAIL; }
+
+  Rank peer;
+  Endpoint* endpoint = nullptr;  // ours
+  fi_addr_t address = FI_ADDR_NOTAVAIL;
+  RemoteKey fence_word{};
+
+  Session session;
+  IncomingStream incoming;
+  std::deque<Flush> flushes;
+  bool listed_as_owed = false;
+  bool fencing = false;
+};
+
+}  // namespace gasket::ofi

@@ -1,0 +1,155 @@
+// Opening the transport, and the life of a link. Two ranks exchange addresses over the control
+// channel when one first posts to the other: a request, then an address each way.
+#include <algorithm>
+
+#include "runtime/base/text.h"
+#include "transports/ofi/ip_address.h"
+#include "transports/ofi/ofi_transport.h"
+
+namespace gasket::ofi {
+namespace {
+
+enum class Notice : std::uint8_t { address_wanted, address, failure };
+
+}  // namespace
+
+OfiTransport::OfiTransport(TransportContext& context)
+    : context_(context),
+      provider_(context.services()),
+      traits_(provider_.info()),
+      inject_size_(std::min(provider_.info().tx_attr->inject_size, kLongestInject)),
+      rank_(std::uint16_t(context.rank())),
+      proof_(context.job_token()[0]),
+      interface_(context.services().text_setting("GASPI_INTERFACE")),
+      connect_limit_(context.services().number_setting("GASPI_FAILURE_TIMEOUT").value_or(10)),
+      domain_(provider_.info()),
+      requests_(domain_, traits_.buffer_size),
+      links_(context.size()) {
+  if (traits_.over_tcp) {
+    fence_registration_ = domain_.register_range(reinterpret_cast<std::byte*>(&fence_word_),
+                                                 sizeof fence_word_, FI_REMOTE_READ);
+  }
+  if (!traits_.over_ip) {
+    endpoints_.emplace("", domain_.open_endpoint(provider_.info()));
+  } else if (!context.spans_hosts()) {
+    endpoint_at(kLoopback);
+  }
+  requests_.grow();
+  poll();
+  context.services().log(LogLevel::info, provider_.describe());
+}
+
+Link& OfiTransport::link_to(Rank peer) {
+  std::unique_ptr<Link>& link = links_[peer];
+  if (!link) link = std::make_unique<Link>(peer);
+  return *link;
+}
+
+bool OfiTransport::is_usable(Link& link) {
+  if (link.session.failed) return false;
+  if (link.has_address()) return true;
+  if (!std::exchange(link.session.asked_for_address, true)) {
+    context_.send_control(link.peer, bytes_of(Notice::address_wanted));
+  }
+  return false;
+}
+
+Endpoint& OfiTransport::endpoint_at(const std::string& address) {
+  auto found = endpoints_.find(address);
+  if (found == endpoints_.end()) {
+    found = endpoints_.emplace(address, domain_.open_endpoint(*provider_.info_at(address))).first;
+    post_receives(found->second);
+  }
+  return found->second;
+}
+
+// Over IP, the address on which the sender has just reached us.
+Endpoint& OfiTransport::endpoint_towards(const ControlMessage& message) {
+  if (!traits_.over_ip) return endpoints_.begin()->second;
+  const auto address = ip_address(reinterpret_cast<const sockaddr*>(&message.local_address));
+  if (!address) return endpoint_at(kLoopback);
+  if (interface_.empty()) return endpoint_at(*address);
+  const std::vector<std::string> allowed = interface_addresses(interface_);
+  return endpoint_at(std::ranges::count(allowed, *address) != 0 ? *address : allowed.front());
+}
+
+void OfiTransport::send_address(const Link& link) {
+  ByteWriter writer;
+  writer.put(Notice::address).put_text(provider_.name());
+  writer.put_bytes(link.endpoint->name()).put(fence_registration_.remote);
+  context_.send_control(link.peer, writer.view());
+}
+
+void OfiTransport::take_address(Link& link, ByteReader& reader) {
+  if (const std::string provider = reader.get_text(); provider != provider_.name()) {
+    throw Error(Status::bad_environment,
+                text("rank {} uses provider {} and rank {} uses {}; set GASPI_OFI_PROVIDER",
+                     link.peer, provider, rank_, provider_.name()));
+  }
+  if (link.has_address()) return;
+  link.address = link.endpoint->resolve(reader.get_bytes());
+  link.fence_word = reader.get<RemoteKey>();
+  ++counters_.connections;
+}
+
+void OfiTransport::handle_control(ControlMessage message) {
+  ByteReader reader(message.bytes);
+  const auto notice = reader.get<Notice>();
+  const std::lock_guard guard(lock_);
+  Link& link = link_to(message.sender);
+  if (notice == Notice::failure) {
+    const bool is_current = reader.get<std::uint16_t>() == link.session.stream.epoch;
+    if (is_current || !link.has_address()) fail(link, reader.get_text());
+    return;
+  }
+  try {
+    const bool is_first_contact = link.endpoint == nullptr;
+    if (is_first_contact) link.endpoint = &endpoint_towards(message);
+    if (is_first_contact || notice == Notice::address_wanted) send_address(link);
+    if (notice == Notice::address) take_address(link, reader);
+  } catch (const Error& error) {
+    fail_both_ends(link, 0, error.what());
+  }
+  context_.wake();
+}
+
+void OfiTransport::fail(Link& link, std::string_view cause) {
+  if (std::exchange(link.session.failed, true)) return;
+  abandon_flushes(link);
+  failures_.push_back({link.peer, text("ofi, provider {}, to rank {} on {}: {}", provider_.name(),
+                                       link.peer, context_.host_name(link.peer), cause)});
+  context_.wake();
+}
+
+void OfiTransport::fail_both_ends(Link& link, std::uint16_t peer_epoch, std::string_view cause) {
+  context_.send_control(link.peer,
+                        ByteWriter().put(Notice::failure).put(peer_epoch).put_text(cause).view());
+  fail(link, cause);
+}
+
+void OfiTransport::abandon_flushes(Link& link) {
+  for (const Link::Flush& flush : link.flushes) context_.completed(flush.cookie, false);
+  link.flushes.clear();
+}
+
+// An unconnected endpoint cannot close one connection, so the address stays. The provider connects
+// again if it has to, and the new epoch tells the peer to expect nothing of the old one.
+void OfiTransport::reset(Rank peer) {
+  const std::lock_guard guard(lock_);
+  Link* link = find_link(peer);
+  if (link == nullptr) return;
+  abandon_flushes(*link);
+  std::erase_if(failures_, [&](const Failure& failure) { return failure.peer == peer; });
+  std::erase(owed_, link);
+  link->listed_as_owed = false;
+  const std::uint16_t epoch = link->session.stream.epoch + 1;
+  link->session = {};
+  link->session.stream.epoch = epoch;
+}
+
+Transport::Counters OfiTransport::counters() const {
+  const std::lock_guard guard(lock_);
+  return counters_;
+}
+
+}  // namespace gasket::ofi

@@ -1,0 +1,70 @@
+// Registering memory, and taking it back.
+#include <rdma/fi_rma.h>
+
+#include <algorithm>
+
+#include "transports/ofi/ofi_transport.h"
+
+namespace gasket::ofi {
+namespace {
+
+// Only a peer that is stopped or cut off takes this long, and it is waited for once.
+constexpr std::chrono::seconds kFenceLimit{2};
+
+}  // namespace
+
+OfiLocalMemory::OfiLocalMemory(OfiTransport& transport, Registration registered)
+    : owner(transport), registration(std::move(registered)) {
+  key = ByteWriter().put(registration.remote).take();
+}
+
+OfiLocalMemory::~OfiLocalMemory() { owner.deregister(registration); }
+
+std::unique_ptr<LocalMemory> OfiTransport::register_memory(const MemoryRange& range) {
+  const std::lock_guard guard(lock_);
+  return std::make_unique<OfiLocalMemory>(
+      *this, domain_.register_range(range.base, range.size,
+                                    FI_READ | FI_WRITE | FI_REMOTE_READ | FI_REMOTE_WRITE));
+}
+
+std::unique_ptr<RemoteMemory> OfiTransport::attach(Rank, ByteView key, FileDescriptor) {
+  auto memory = std::make_unique<OfiRemoteMemory>();
+  memory->remote = ByteReader(key).get<RemoteKey>();
+  return memory;
+}
+
+// Over TCP the key is checked when a transfer begins, and one that has begun goes on without it.
+// A read queues up behind such transfers in both directions, so its end is theirs too.
+void OfiTransport::deregister(Registration& registration) {
+  std::unique_lock guard(lock_);
+  registration.handle.reset();
+  if (!traits_.over_tcp) return;
+
+  std::vector<const Link*> fenced;
+  for (const std::unique_ptr<Link>& link : links_) {
+    if (link && start_fence(*link)) fenced.push_back(link.get());
+  }
+  const Deadline deadline(kFenceLimit);
+  while (std::ranges::any_of(fenced, &Link::fencing) && !deadline.passed()) {
+    poll();
+    guard.unlock();
+    ::sched_yield();
+    guard.lock();
+  }
+  if (!fenced.empty()) poll_soon();
+}
+
+// A provider that refuses the read has no connection, and so no transfer under way.
+bool OfiTransport::start_fence(Link& link) {
+  if (!link.has_address() || link.fencing) return false;
+  Request* request = requests_.take(Request::Kind::fence);
+  if (request == nullptr) return false;
+  request->link = &link;
+  link.fencing =
+      fi_read(link.endpoint->handle.get(), request->buffer, sizeof fence_word_, request->descriptor,
+              link.address, link.fence_word.base, link.fence_word.key, request) == 0;
+  if (!link.fencing) requests_.give_back(*request);
+  return link.fencing;
+}
+
+}  // namespace gasket::ofi

@@ -1,0 +1,172 @@
+// The data path, inwards: completions and messages.
+#include <bit>
+
+#include "transports/ofi/ofi_transport.h"
+
+namespace gasket::ofi {
+namespace {
+
+// For each endpoint. When they run out, the provider holds messages back or buffers them.
+constexpr unsigned kPostedReceives = 32;
+constexpr std::size_t kCompletionBatch = 64;
+
+const Header& header_of(const Request& request) {
+  return *reinterpret_cast<const Header*>(request.buffer);
+}
+
+ByteView message_of(const Request& request) {
+  return ByteView(request.buffer, request.size).subspan(sizeof(Header));
+}
+
+}  // namespace
+
+bool OfiTransport::progress() {
+  const std::unique_lock delivering(delivery_lock_, std::try_to_lock);
+  if (!delivering) return false;
+
+  lock_.let_waiters_in();
+  std::unique_lock guard(lock_);
+  const bool polled = poll();
+  if (inbox_.empty() && failures_.empty()) {
+    send_answers();
+    return polled;
+  }
+  in_delivery_.swap(inbox_);
+  const std::vector<Failure> failures = std::exchange(failures_, {});
+
+  guard.unlock();
+  for (const Request* request : in_delivery_) {
+    const ByteView message = message_of(*request);
+    if (!message.empty()) context_.received(request->link->peer, message);
+  }
+  for (const Failure& failure : failures) context_.link_failed(failure.peer, failure.reason);
+  guard.lock();
+
+  for (Request* request : in_delivery_) count_delivery(*request);
+  in_delivery_.clear();
+  send_answers();
+  return true;
+}
+
+bool OfiTransport::arm() {
+  const std::lock_guard guard(lock_);
+  for (auto& [address, endpoint] : endpoints_) post_receives(endpoint);
+  armed_ = !std::exchange(needs_polling_, false) && inbox_.empty() && failures_.empty() &&
+           domain_.prepare_to_sleep();
+  return armed_;
+}
+
+bool OfiTransport::poll() {
+  for (auto& [address, endpoint] : endpoints_) post_receives(endpoint);
+  fi_cq_data_entry entries[kCompletionBatch];
+  const ssize_t count = fi_cq_read(domain_.completions(), entries, kCompletionBatch);
+  if (count == -FI_EAVAIL) {
+    take_error();
+    return true;
+  }
+  for (ssize_t index = 0; index < count; ++index) take_completion(entries[index]);
+  return count > 0;
+}
+
+void OfiTransport::post_receives(Endpoint& endpoint) {
+  for (; endpoint.posted_receives < kPostedReceives; ++endpoint.posted_receives) {
+    Request* request = requests_.take(Request::Kind::receive);
+    if (request == nullptr) return poll_soon();
+    request->endpoint = &endpoint;
+    if (fi_recv(endpoint.handle.get(), request->buffer, traits_.buffer_size, request->descriptor,
+                FI_ADDR_UNSPEC, request) != 0) {
+      requests_.give_back(*request);
+      return poll_soon();
+    }
+  }
+}
+
+void OfiTransport::take_completion(const fi_cq_data_entry& entry) {
+  if ((entry.flags & FI_REMOTE_WRITE) != 0) {
+    const auto stamp = std::bit_cast<WriteStamp>(entry.data);
+    Link* link = stamp.proof == std::uint32_t(proof_) ? find_link(stamp.sender) : nullptr;
+    if (link != nullptr) link->incoming.count_write(stamp.epoch);
+    return;
+  }
+  auto* request = static_cast<Request*>(entry.op_context);
+  if (request == nullptr) return;
+  if (request->kind == Request::Kind::receive) {
+    admit(*request, entry.len);
+  } else {
+    finish(*request, 0);
+  }
+}
+
+void OfiTransport::take_error() {
+  fi_cq_err_entry entry{};
+  if (fi_cq_readerr(domain_.completions(), &entry, 0) != 1) return;
+  // What has no request, or no known sender, shows as a gap in its stream.
+  Request* request = requests_.find(entry.op_context);
+  if (request == nullptr) return;
+  if (request->kind == Request::Kind::receive) {
+    admit(*request, 0);
+  } else {
+    finish(*request, entry.err != 0 ? entry.err : FI_EOTHER);
+  }
+}
+
+void OfiTransport::admit(Request& request, std::size_t size) {
+  --request.endpoint->posted_receives;
+  const Header& header = header_of(request);
+  Link* link = size >= sizeof header && header.proof == proof_ ? find_link(header.sender) : nullptr;
+  if (link == nullptr) return requests_.give_back(request);
+
+  const auto verdict = link->incoming.admit(header, size > sizeof header);
+  if (verdict == IncomingStream::Verdict::gap) {
+    fail_both_ends(*link, header.epoch,
+                   "a broken connection has lost data; was a segment deleted while in use?");
+  }
+  if (verdict != IncomingStream::Verdict::in_order) return requests_.give_back(request);
+  request.kind = Request::Kind::received;
+  request.link = link;
+  request.size = size;
+  inbox_.push_back(&request);
+}
+
+void OfiTransport::finish(Request& request, int error) {
+  const Request::Kind kind = request.kind;
+  // When a connection breaks, a provider may report a request twice.
+  if (kind == Request::Kind::idle || kind == Request::Kind::received) return;
+  Link& link = *request.link;
+  if (kind == Request::Kind::fence) {
+    link.fencing = false;
+  } else if (request.epoch == link.session.stream.epoch) {
+    --link.session.requests;
+    if (kind == Request::Kind::write) --link.session.writes;
+    if (error != 0) fail(link, error_text(error));
+  }
+  if (kind == Request::Kind::write || kind == Request::Kind::read) {
+    context_.completed(request.cookie, error == 0);
+  }
+  requests_.give_back(request);
+}
+
+void OfiTransport::count_delivery(Request& request) {
+  Link& link = *request.link;
+  const Header& header = header_of(request);
+  link.session.stream.take_answer(header);
+  while (!link.flushes.empty() && reached(link.session.stream.echo, link.flushes.front().probe)) {
+    context_.completed(link.flushes.front().cookie, true);
+    link.flushes.pop_front();
+  }
+  link.incoming.count_delivery(header, request.size > sizeof header);
+  if (link.incoming.owes_answer() && !std::exchange(link.listed_as_owed, true)) {
+    owed_.push_back(&link);
+  }
+  requests_.give_back(request);
+}
+
+void OfiTransport::send_answers() {
+  std::erase_if(owed_, [this](Link* link) {
+    link->listed_as_owed = !link->session.failed && link->incoming.owes_answer() &&
+                           !(is_usable(*link) && send(*link, {}));
+    return !link->listed_as_owed;
+  });
+}
+
+}  // namespace gasket::ofi

@@ -1,0 +1,167 @@
+#include "transports/ofi/provider.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+
+#include "runtime/base/text.h"
+#include "transports/ofi/ip_address.h"
+#include "transports/ofi/stream.h"
+
+namespace gasket::ofi {
+namespace {
+
+// Fastest first. `net` became `tcp` in libfabric 1.18. The others serve only when they are named.
+constexpr std::string_view kPreferred[] = {"cxi", "efa", "opx",         "psm2",   "verbs;ofi_rxm",
+                                           "net", "tcp", "tcp;ofi_rxm", "sockets"};
+
+constexpr std::uint64_t kRmaOrder = FI_ORDER_RMA_WAW | FI_ORDER_RMA_RAW | FI_ORDER_SAW;
+
+// RxM sends longer messages in pieces, which other traffic may overtake.
+constexpr std::size_t kEagerBuffer = 16 * 1024;
+constexpr std::size_t kStreamBuffer = 64 * 1024;
+
+// Below this, order that holds only for short transfers costs more than it saves.
+constexpr std::size_t kShortestOrderedTransfer = 64 * 1024;
+
+std::string_view name_of(const fi_info& info) { return info.fabric_attr->prov_name; }
+
+// An empty `name` matches every provider.
+Info find_providers(const std::string& name, std::uint64_t order, const char* address = nullptr) {
+  const Info hints = copy_of(nullptr);
+  // No FI_ATOMIC: RxM drops the order of writes for it, and `net` offers it but has none.
+  hints->caps = FI_MSG | FI_RMA;
+  hints->mode = FI_CONTEXT | FI_CONTEXT2;
+  hints->ep_attr->type = FI_EP_RDM;
+  hints->tx_attr->msg_order = hints->rx_attr->msg_order = FI_ORDER_SAS | order;
+  hints->domain_attr->threading = FI_THREAD_DOMAIN;
+  hints->domain_attr->resource_mgmt = FI_RM_ENABLED;
+  hints->domain_attr->mr_mode =
+      FI_MR_LOCAL | FI_MR_VIRT_ADDR | FI_MR_ALLOCATED | FI_MR_PROV_KEY | FI_MR_ENDPOINT;
+  if (!name.empty()) hints->fabric_attr->prov_name = ::strdup(name.c_str());
+
+  fi_info* list = nullptr;
+  const int result = library().getinfo(kApiVersion, address, nullptr,
+                                       address != nullptr ? FI_SOURCE : 0, hints.get(), &list);
+  if (result != -FI_ENODATA) require(result, "list its providers");
+  return Info(list);
+}
+
+// The entries of exactly this provider, with ordered transfers if it has them.
+std::vector<Info> entries_of(const std::string& name, const char* address = nullptr) {
+  std::vector<Info> entries;
+  for (const std::uint64_t order : {kRmaOrder, std::uint64_t(0)}) {
+    const Info list = find_providers(name, order, address);
+    for (const fi_info* entry = list.get(); entry != nullptr; entry = entry->next) {
+      if (name_of(*entry) == name) entries.push_back(copy_of(entry));
+    }
+    if (!entries.empty()) break;
+  }
+  return entries;
+}
+
+std::vector<std::string> names_matching(const std::string& wanted) {
+  std::vector<std::string> names;
+  const Info list = find_providers(wanted, 0);
+  for (const fi_info* entry = list.get(); entry != nullptr; entry = entry->next) {
+    if (std::ranges::count(names, name_of(*entry)) == 0) names.emplace_back(name_of(*entry));
+  }
+  return names;
+}
+
+// libfabric applies FI_PROVIDER by itself, but that may leave several.
+std::string choose_name(const std::string& setting) {
+  const char* variable = std::getenv("FI_PROVIDER");
+  const std::string filter = variable != nullptr ? variable : "";
+  const std::string wanted = lower_case(setting.empty() ? filter : setting);
+  std::vector<std::string> names = names_matching(lower_case(setting));
+  if (names.empty() && wanted == "net") names = names_matching("tcp");
+
+  if (std::ranges::count(names, wanted) != 0) return wanted;
+  for (const std::string_view name : kPreferred) {
+    if (std::ranges::count(names, name) != 0) return std::string(name);
+  }
+  if (!wanted.empty() && !names.empty()) return names.front();
+
+  const std::vector<std::string> choices = usable_providers();
+  throw Error(Status::bad_environment,
+              text("libfabric has no usable provider{}{}; the choices are {}",
+                   setting.empty() ? "" : " for GASPI_OFI_PROVIDER=" + setting,
+                   filter.empty() ? "" : " under FI_PROVIDER=" + filter,
+                   choices.empty() ? "those of fi_info -l" : join(choices, ", ")));
+}
+
+std::optional<std::string> address_of(const fi_info& info) {
+  const bool is_socket_address = info.addr_format == FI_SOCKADDR ||
+                                 info.addr_format == FI_SOCKADDR_IN ||
+                                 info.addr_format == FI_SOCKADDR_IN6;
+  return ip_address(is_socket_address ? static_cast<const sockaddr*>(info.src_addr) : nullptr);
+}
+
+}  // namespace
+
+Traits::Traits(const fi_info& info) {
+  const std::string_view name = name_of(info);
+  const std::string_view core = name.substr(0, name.find(';'));
+  const bool is_plain_stream = name == "net" || name == "tcp";
+  over_tcp = core == "net" || core == "tcp" || core == "sockets";
+  over_ip = over_tcp || core == "udp";
+
+  const fi_ep_attr& endpoint = *info.ep_attr;
+  buffer_size = std::min(is_plain_stream ? kStreamBuffer : kEagerBuffer, endpoint.max_msg_size);
+  capabilities.max_message = buffer_size - sizeof(Header);
+  capabilities.max_packed_write = over_tcp ? buffer_size / 2 : 0;
+
+  const std::uint64_t order = info.tx_attr->msg_order;
+  const std::size_t ordered_size =
+      std::min({endpoint.max_order_waw_size, endpoint.max_order_raw_size, endpoint.max_msg_size});
+  capabilities.ordered = (order & (FI_ORDER_WAW | FI_ORDER_RMA_WAW)) != 0 &&
+                         (order & (FI_ORDER_RAW | FI_ORDER_RMA_RAW)) != 0 &&
+                         (order & FI_ORDER_SAW) != 0 && ordered_size >= kShortestOrderedTransfer;
+  capabilities.max_transfer = capabilities.ordered ? ordered_size : endpoint.max_msg_size;
+
+  // RxM crashes at the target if the sender dies in the middle of a write with completion data.
+  stamps_writes = is_plain_stream && info.domain_attr->cq_data_size >= sizeof(WriteStamp);
+  confirms_writes = !capabilities.ordered || (over_tcp && !stamps_writes);
+}
+
+Provider::Provider(const Services& services) {
+  const std::string name = choose_name(services.text_setting("GASPI_OFI_PROVIDER"));
+  std::vector<Info> entries = entries_of(name);
+  if (entries.empty()) throw Error(Status::device_failed, text("provider {} has vanished", name));
+
+  auto chosen = entries.begin();
+  if (const std::string interface = services.text_setting("GASPI_INTERFACE"); !interface.empty()) {
+    // The interface need not be the fabric's: it may be meant for the control channel alone.
+    const std::vector<std::string> addresses = interface_addresses(interface);
+    const auto on_interface = std::ranges::find_if(entries, [&](const Info& entry) {
+      return std::ranges::count(addresses, address_of(*entry).value_or("")) != 0;
+    });
+    if (on_interface != entries.end()) chosen = on_interface;
+  }
+  info_ = std::move(*chosen);
+  // So that the one domain takes endpoints of both IP versions, as that of `sockets` does anyway.
+  if (Traits(*info_).over_ip && name != "sockets") info_->addr_format = FI_SOCKADDR;
+}
+
+Info Provider::info_at(const std::string& address) const {
+  std::vector<Info> entries = entries_of(name(), address.c_str());
+  if (entries.empty()) {
+    throw Error(Status::device_failed,
+                text("provider {} cannot use the address {}; name another interface in "
+                     "GASPI_INTERFACE",
+                     name(), address));
+  }
+  return std::move(entries.front());
+}
+
+std::string Provider::describe() const {
+  const std::uint32_t version = library().version();
+  const std::string device = Traits(*info_).over_ip ? "" : text(" on {}", info_->domain_attr->name);
+  return text("libfabric {}.{}, provider {}{}", FI_MAJOR(version), FI_MINOR(version), name(),
+              device);
+}
+
+std::vector<std::string> usable_providers() { return names_matching(""); }
+
+}  // namespace gasket::ofi

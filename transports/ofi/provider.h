@@ -1,0 +1,53 @@
+// Which of libfabric's providers to use, and what can be asked of it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "runtime/plugin/transport.h"
+#include "transports/ofi/library.h"
+
+namespace gasket::ofi {
+
+// What follows from a provider's attributes.
+struct Traits {
+  explicit Traits(const fi_info& info);
+
+  Capabilities capabilities;
+  std::size_t buffer_size;  // of the longest message with its header
+
+  // Software over the kernel's sockets, whose endpoints can be bound to any local address.
+  bool over_ip;
+
+  // The target's CPU moves the data, and a lost connection is replaced without a word.
+  bool over_tcp;
+
+  // A write that TCP loses must not go unnoticed. Either it carries a stamp, by which the target
+  // counts it, or it completes only once it has landed. The second also serves where there is no
+  // order.
+  bool stamps_writes;
+  bool confirms_writes;
+};
+
+class Provider {
+ public:
+  // The one that the settings name, or else the fastest. Throws Error, with the choices.
+  explicit Provider(const Services& services);
+
+  const fi_info& info() const { return *info_; }
+  std::string name() const { return info_->fabric_attr->prov_name; }
+
+  // The same provider, bound to a local IP address.
+  Info info_at(const std::string& address) const;
+
+  // One line for the user.
+  std::string describe() const;
+
+ private:
+  Info info_;
+};
+
+// The names of the providers here that can carry GASPI.
+std::vector<std::string> usable_providers();
+
+}  // namespace gasket::ofi

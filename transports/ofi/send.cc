@@ -1,0 +1,190 @@
+// The data path, outwards.
+#include <rdma/fi_rma.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "runtime/base/text.h"
+#include "transports/ofi/ofi_transport.h"
+
+namespace gasket::ofi {
+namespace {
+
+// For one peer, so that a slow or dead one cannot use up the provider's queue or our memory.
+constexpr unsigned kMostRequests = 64;
+constexpr std::size_t kMostFlushes = 1024;
+
+// If a connection breaks, only later traffic reveals it. Whoever waits for an answer asks again.
+constexpr std::chrono::milliseconds kProbeInterval{250};
+
+}  // namespace
+
+std::size_t OfiTransport::post(Lane, Rank peer, std::span<const Operation> operations,
+                               const Message& trailer) {
+  const std::lock_guard guard(lock_);
+  Link& link = link_to(peer);
+  if (!is_usable(link)) return 0;
+  std::size_t count = 0;
+  for (const Operation& operation : operations) {
+    if (!start(link, operation)) return count;
+    ++count;
+  }
+  return !trailer.empty() && send_message(link, trailer) ? count + 1 : count;
+}
+
+void OfiTransport::request_completion(Lane, Rank peer) {
+  const std::lock_guard guard(lock_);
+  Link* link = find_link(peer);
+  if (link != nullptr && !link->flushes.empty()) probe_if_overdue(*link);
+}
+
+bool OfiTransport::start(Link& link, const Operation& operation) {
+  return operation.opcode == Opcode::flush ? start_flush(link, operation.cookie)
+                                           : start_transfer(link, operation);
+}
+
+bool OfiTransport::start_transfer(Link& link, const Operation& operation) {
+  const bool is_write = operation.opcode == Opcode::write;
+  Request* request = take_request(link, is_write ? Request::Kind::write : Request::Kind::read);
+  if (request == nullptr) return false;
+  request->cookie = operation.cookie;
+
+  const RemoteKey& remote = static_cast<const OfiRemoteMemory*>(operation.remote_memory)->remote;
+  void* descriptor =
+      static_cast<const OfiLocalMemory*>(operation.local_memory)->registration.descriptor;
+  const iovec here{operation.local, operation.size};
+  const fi_rma_iov there{remote.base + operation.remote_offset, operation.size, remote.key};
+  fi_msg_rma transfer{&here, &descriptor, 1, link.address, &there, 1, request, 0};
+  fid_ep* endpoint = link.endpoint->handle.get();
+  if (!is_write) return accepted(link, fi_readmsg(endpoint, &transfer, FI_COMPLETION), request);
+
+  std::uint64_t flags = traits_.confirms_writes ? FI_DELIVERY_COMPLETE : FI_INJECT_COMPLETE;
+  OutgoingStream& stream = link.session.stream;
+  if (traits_.stamps_writes) {
+    flags |= FI_REMOTE_CQ_DATA;
+    transfer.data =
+        std::bit_cast<std::uint64_t>(WriteStamp{std::uint32_t(proof_), rank_, stream.epoch});
+  }
+  if (!accepted(link, fi_writemsg(endpoint, &transfer, flags | FI_COMPLETION), request)) {
+    return false;
+  }
+  ++link.session.writes;
+  if (traits_.stamps_writes) ++stream.writes;
+  return true;
+}
+
+bool OfiTransport::start_flush(Link& link, Cookie cookie) {
+  if (traits_.confirms_writes && link.session.writes != 0) return false;
+  if (link.flushes.size() == kMostFlushes || !send_probe(link)) return false;
+  link.flushes.push_back({cookie, link.session.stream.probe});
+  return true;
+}
+
+bool OfiTransport::send_message(Link& link, const Message& message) {
+  if (!link.session.stream.has_credit()) {
+    probe_if_overdue(link);
+    return false;
+  }
+  if (!send(link, message)) return false;
+  ++link.session.stream.messages;
+  return true;
+}
+
+bool OfiTransport::send_probe(Link& link) {
+  ++link.session.stream.probe;
+  if (!send(link, {})) {
+    --link.session.stream.probe;
+    return false;
+  }
+  link.session.next_probe = Clock::now() + kProbeInterval;
+  return true;
+}
+
+void OfiTransport::probe_if_overdue(Link& link) {
+  if (Clock::now() >= link.session.next_probe) send_probe(link);
+}
+
+bool OfiTransport::send(Link& link, const Message& message) {
+  Header header{};
+  header.proof = proof_;
+  header.sender = rank_;
+  link.session.stream.describe(header);
+  link.incoming.describe(header);
+  const auto assemble = [&](std::byte* buffer) {
+    for (const ByteView part : {bytes_of(header), message.head, message.tail}) {
+      buffer = std::ranges::copy(part, buffer).out;
+    }
+  };
+
+  fid_ep* endpoint = link.endpoint->handle.get();
+  const std::size_t size = sizeof header + message.size();
+  Request* request = nullptr;
+  ssize_t result = 0;
+  if (size <= inject_size_) {
+    std::byte buffer[kLongestInject];
+    assemble(buffer);
+    result = fi_inject(endpoint, buffer, size, link.address);
+  } else {
+    request = take_request(link, Request::Kind::send);
+    if (request == nullptr) return false;
+    assemble(request->buffer);
+    const iovec bytes{request->buffer, size};
+    const fi_msg sent{&bytes, &request->descriptor, 1, link.address, request, 0};
+    result = fi_sendmsg(endpoint, &sent, FI_INJECT_COMPLETE | FI_COMPLETION);
+  }
+  if (!accepted(link, result, request)) return false;
+  link.incoming.answered();
+  return true;
+}
+
+Request* OfiTransport::take_request(Link& link, Request::Kind kind) {
+  if (link.session.requests == kMostRequests) return nullptr;
+  Request* request = requests_.take(kind);
+  if (request == nullptr) {
+    poll_soon();
+    return nullptr;
+  }
+  request->link = &link;
+  request->epoch = link.session.stream.epoch;
+  return request;
+}
+
+// Books the provider's answer to a post. `request` is null for an inject.
+bool OfiTransport::accepted(Link& link, ssize_t result, Request* request) {
+  Link::Session& session = link.session;
+  if (result == 0) {
+    session.connected = true;
+    ++counters_.posts;
+    ++counters_.work_requests;
+    if (request != nullptr) {
+      ++session.requests;
+      ++counters_.signalled;
+    }
+    return true;
+  }
+  if (request != nullptr) requests_.give_back(*request);
+  if (result != -FI_EAGAIN) {
+    fail(link, error_text(result));
+    return false;
+  }
+  poll_soon();
+  if (!session.connected) {
+    // A provider that cannot connect says only "try again".
+    const Clock::time_point now = Clock::now();
+    if (session.refused_since == Clock::time_point()) session.refused_since = now;
+    if (now - session.refused_since > connect_limit_) {
+      fail(link, text("no connection after {} s; open the firewall between the hosts, or name "
+                      "another interface in GASPI_INTERFACE",
+                      connect_limit_.count()));
+    }
+  }
+  return false;
+}
+
+// The descriptor does not announce that a provider which refused something is ready for it.
+void OfiTransport::poll_soon() {
+  needs_polling_ = true;
+  if (std::exchange(armed_, false)) context_.wake();
+}
+
+}  // namespace gasket::ofi
