@@ -1,22 +1,30 @@
-cc_binary(
-    name = "libGPI2.so.0",
-    srcs = ["flavour.cc"],
-    copts = ["-fvisibility=hidden"],
-    linkopts = [
-        "-pthread",
-        "-Wl,-soname,libGPI2.so.0",
-        "-Wl,--version-script=$(location exports.lds)",
-        "-Wl,-z,defs",
-        "-Wl,-z,nodelete",
-    ],
-    linkshared = True,
-    local_defines = [
-        "GASKET_LOGS_REFUSALS=false",
-        "GASKET_PRINTS_COUNTERS=false",
-    ],
-    visibility = ["//:__pkg__"],
-    deps = [
-        "exports.lds",
-        "//api:entry_points",
-    ],
+load(":flavours.bzl", "flavour", "link_description")
+
+package(default_visibility = ["//:__pkg__"])
+
+exports_files([
+    "GPI2ConfigVersion.cmake",
+    "gasket-plugin.pc",
+])
+
+flavour(name = "GPI2")
+
+flavour(
+    name = "GPI2-dbg",
+    logs_refusals = True,
 )
+
+flavour(
+    name = "GPI2-stats",
+    prints_counters = True,
+)
+
+[link_description(
+    name = "describe/" + file,
+    out = file,
+    library = "//api:entry_points",
+    template = file + ".in",
+) for file in [
+    "GPI2.pc",
+    "GPI2Config.cmake",
+]]
