@@ -1,0 +1,119 @@
+#include "transports/rc/path.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "runtime/base/error.h"
+#include "runtime/base/text.h"
+
+namespace gasket::rc {
+namespace {
+
+constexpr std::uint8_t kMostRetries = 6;   // Soft-RoCE takes 7, the largest, to mean forever
+constexpr std::uint8_t kRetryForever = 7;  // while the receiver has no buffer
+constexpr std::uint8_t kReceiverNotReadyWait = 12;  // 0.64 ms
+constexpr std::uint8_t kHopLimit = 255;
+
+// Each try waits 4.096 us times 2 to this power. All of them last about as long as `patience`.
+std::uint8_t acknowledgement_timeout(std::chrono::nanoseconds patience) {
+  std::uint8_t power = 1;
+  while (power < 31 &&
+         (std::int64_t{4096} << (power + 1)) * (kMostRetries + 1) <= patience.count()) {
+    ++power;
+  }
+  return power;
+}
+
+ibv_ah_attr address_vector(const Port& port, const Endpoint& remote, const Wishes& wishes) {
+  ibv_ah_attr vector{};
+  vector.port_num = port.number;
+  vector.dlid = remote.lid;
+  vector.sl = wishes.service_level;
+  if (port.needs_gid || remote.needs_gid || !same_subnet(port.gid.gid, remote.gid)) {
+    vector.is_global = 1;
+    std::ranges::copy(remote.gid, vector.grh.dgid.raw);
+    vector.grh.sgid_index = port.gid.index;
+    vector.grh.hop_limit = kHopLimit;
+    vector.grh.traffic_class = wishes.traffic_class;
+  }
+  return vector;
+}
+
+}  // namespace
+
+std::string Endpoint::describe() const {
+  return needs_gid ? "GID " + gid_text(gid) : text("LID {}", lid);
+}
+
+void check_reachable(const Endpoint& local, const Endpoint& remote) {
+  if (local.ethernet != remote.ethernet) {
+    throw Error(Status::device_failed,
+                "one port is InfiniBand and the other Ethernet; set GASPI_IB_DEVICE");
+  }
+  if (is_ipv4(local.gid) != is_ipv4(remote.gid)) {
+    throw Error(Status::device_failed,
+                "one GID is IPv4 and the other IPv6; set GASPI_INTERFACE or GASPI_IB_GID_INDEX");
+  }
+}
+
+void apply_policy(Transitions& transitions, const Endpoint& local, const Endpoint& remote,
+                  const Wishes& wishes) {
+  auto& [initial, receiving, sending] = transitions;
+  const std::uint8_t reads = std::min(local.reads, remote.reads);
+
+  initial.attributes.qp_access_flags =
+      IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_ATOMIC;
+  initial.mask |= IBV_QP_ACCESS_FLAGS;
+
+  receiving.attributes.path_mtu =
+      std::min({receiving.attributes.path_mtu, ibv_mtu(local.mtu), ibv_mtu(remote.mtu)});
+  receiving.attributes.max_dest_rd_atomic = reads;
+  receiving.attributes.min_rnr_timer = kReceiverNotReadyWait;
+  receiving.mask |= IBV_QP_PATH_MTU | IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER;
+
+  sending.attributes.max_rd_atomic = reads;
+  sending.attributes.timeout = acknowledgement_timeout(wishes.patience);
+  sending.attributes.retry_cnt = kMostRetries;
+  sending.attributes.rnr_retry = kRetryForever;
+  sending.mask |= IBV_QP_MAX_QP_RD_ATOMIC | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY;
+}
+
+Transitions direct_transitions(const Port& port, const Endpoint& local, const Endpoint& remote,
+                               const Wishes& wishes) {
+  Transitions transitions;
+  auto& [initial, receiving, sending] = transitions;
+
+  initial.attributes.qp_state = IBV_QPS_INIT;
+  initial.attributes.port_num = port.number;
+  initial.attributes.pkey_index = port.pkey_index;
+  initial.mask = IBV_QP_STATE | IBV_QP_PORT | IBV_QP_PKEY_INDEX;
+
+  receiving.attributes.qp_state = IBV_QPS_RTR;
+  receiving.attributes.ah_attr = address_vector(port, remote, wishes);
+  receiving.attributes.path_mtu = port.mtu;
+  receiving.attributes.dest_qp_num = remote.queue_pair;
+  receiving.attributes.rq_psn = remote.first_packet;
+  receiving.mask = IBV_QP_STATE | IBV_QP_AV | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN;
+
+  sending.attributes.qp_state = IBV_QPS_RTS;
+  sending.attributes.sq_psn = local.first_packet;
+  sending.mask = IBV_QP_STATE | IBV_QP_SQ_PSN;
+
+  apply_policy(transitions, local, remote, wishes);
+  return transitions;
+}
+
+void connect_pair(ibv_qp& pair, Transitions transitions) {
+  for (Transition& step : transitions) {
+    const int code = ::ibv_modify_qp(&pair, &step.attributes, step.mask);
+    if (code == 0) continue;
+    const bool routing = step.attributes.qp_state == IBV_QPS_RTR;
+    throw Error(Status::device_failed,
+                text("{}: {}; check that the two ports reach each other, or choose others with "
+                     "GASPI_IB_DEVICE and GASPI_IB_GID_INDEX",
+                     routing ? "there is no path" : "the queue pair refuses its attributes",
+                     std::strerror(code)));
+  }
+}
+
+}  // namespace gasket::rc

@@ -1,0 +1,231 @@
+// The decisions that Soft-RoCE cannot exercise, on tables of what adapters report.
+#include <arpa/inet.h>
+#include <gmock/gmock.h>
+
+#include "runtime/base/error.h"
+#include "transports/rc/path.h"
+
+namespace gasket::rc {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+Gid parsed(const char* address) {
+  Gid gid{};
+  EXPECT_EQ(::inet_pton(AF_INET6, address, gid.data()), 1) << address;
+  return gid;
+}
+
+PortFacts infiniband(const std::string& device, unsigned number = 1) {
+  PortFacts facts{.device = device, .number = number};
+  facts.attributes.state = IBV_PORT_ACTIVE;
+  facts.attributes.link_layer = IBV_LINK_LAYER_INFINIBAND;
+  facts.attributes.active_mtu = IBV_MTU_4096;
+  facts.attributes.active_width = 2;
+  facts.attributes.active_speed = 64;
+  facts.attributes.max_msg_sz = 1U << 31;
+  facts.attributes.lid = 7;
+  facts.gids = {{0, parsed("fe80::2:c903:1:1")}};
+  facts.pkeys = {0xffff};
+  return facts;
+}
+
+// As a container sees it: the first entries belong to the host.
+PortFacts ethernet(const std::string& device) {
+  PortFacts facts = infiniband(device);
+  facts.attributes.link_layer = IBV_LINK_LAYER_ETHERNET;
+  facts.attributes.lid = 0;
+  facts.gids = {{4, parsed("fe80::1"), IBV_GID_TYPE_ROCE_V1, "eth0"},
+                {5, parsed("fe80::1"), IBV_GID_TYPE_ROCE_V2, "eth0"},
+                {7, parsed("::ffff:169.254.0.1"), IBV_GID_TYPE_ROCE_V2, "eth0"},
+                {9, parsed("2001:db8::1"), IBV_GID_TYPE_ROCE_V2, "eth0.7"},
+                {12, parsed("::ffff:192.0.2.1"), IBV_GID_TYPE_ROCE_V1, "eth0"},
+                {13, parsed("::ffff:192.0.2.1"), IBV_GID_TYPE_ROCE_V2, "eth0"}};
+  return facts;
+}
+
+std::vector<std::string> chosen(const std::vector<PortFacts>& ports, const Wishes& wishes = {}) {
+  std::vector<std::string> names;
+  for (const Port& port : best_ports(ports, wishes)) names.push_back(port.name());
+  return names;
+}
+
+std::string refusal(const std::vector<PortFacts>& ports, const Wishes& wishes = {}) {
+  try {
+    return "accepted " + chosen(ports, wishes).front();
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
+Endpoint end_of(const Port& port) {
+  return {.gid = port.gid.gid,
+          .lid = port.lid,
+          .mtu = std::uint8_t(port.mtu),
+          .reads = 16,
+          .ethernet = port.ethernet,
+          .needs_gid = port.needs_gid};
+}
+
+Transitions between(const PortFacts& local, const PortFacts& remote, const Wishes& wishes = {}) {
+  const Port port = set_up_port(local, wishes);
+  return direct_transitions(port, end_of(port), end_of(set_up_port(remote, {})), wishes);
+}
+
+TEST(Gids, TheMostRoutableWinsAcrossGaps) {
+  PortFacts facts = ethernet("a");
+  for (const unsigned expected : {13, 9, 12, 7, 5, 4}) {
+    EXPECT_EQ(set_up_port(facts, {}).gid.index, expected);
+    std::erase_if(facts.gids, [&](const GidEntry& entry) { return entry.index == expected; });
+  }
+  EXPECT_THAT(refusal({facts}), HasSubstr("a port 1 has no GID; give its network interface"));
+}
+
+TEST(Gids, SettingsOverride) {
+  Wishes wishes;
+  wishes.interface = "eth0.7";
+  EXPECT_EQ(set_up_port(ethernet("a"), wishes).gid.index, 9U);
+  wishes.interface = "mgmt0";
+  EXPECT_THAT(refusal({ethernet("a")}, wishes), HasSubstr("is on eth0, not on mgmt0"));
+  EXPECT_THAT(chosen({infiniband("a")}, wishes), ElementsAre("a port 1"));
+  wishes.devices = {"a"};
+  EXPECT_EQ(set_up_port(ethernet("a"), wishes).gid.index, 13U);
+  wishes.gid_index = 5;
+  EXPECT_EQ(set_up_port(ethernet("a"), wishes).gid.index, 5U);
+  wishes.gid_index = 6;
+  EXPECT_THAT(refusal({ethernet("a")}, wishes),
+              AllOf(HasSubstr("no GID at index 6"), HasSubstr("13 (192.0.2.1)")));
+}
+
+TEST(Pkeys, AFullMemberComesFirst) {
+  PortFacts facts = infiniband("a");
+  facts.pkeys = {0x7fff, 0x8000, 0x0002, 0x8001, 0x8002, 0x0003};
+  Wishes wishes;
+  EXPECT_EQ(between(facts, facts)[0].attributes.pkey_index, 3);
+  wishes.pkey = 0x0002;
+  EXPECT_EQ(set_up_port(facts, wishes).pkey_index, 4);
+  wishes.pkey = 0x8003;
+  EXPECT_EQ(set_up_port(facts, wishes).pkey_index, 5);
+  wishes.pkey = 0x8004;
+  EXPECT_THAT(refusal({facts}, wishes), AllOf(HasSubstr("partition 0x8004"), HasSubstr("0x8001")));
+  facts.pkeys = {0, 0x7fff};
+  EXPECT_EQ(set_up_port(facts, {}).pkey_index, 1);
+}
+
+TEST(Ports, OnlyActiveOnesCount) {
+  std::vector ports = {infiniband("a", 1), infiniband("a", 2)};
+  ports[0].attributes.state = IBV_PORT_DOWN;
+  EXPECT_THAT(chosen(ports), ElementsAre("a port 2"));
+  ports[1].attributes.state = IBV_PORT_INIT;
+  EXPECT_THAT(refusal(ports), AllOf(HasSubstr("a port 1 is down; check its cable"),
+                                    HasSubstr("a port 2 has a link but is not active; start a")));
+  Wishes unchecked;
+  unchecked.require_active = false;
+  EXPECT_EQ(chosen(ports, unchecked).size(), 2U);
+  EXPECT_THAT(refusal({}), HasSubstr("no RDMA device"));
+  EXPECT_EQ(refusal({{.device = "efa0", .defect = "lacks something"}}), "efa0 lacks something");
+}
+
+TEST(Ports, OneNetworkIsChosenAndThenTheNearestOnIt) {
+  std::vector ports = {ethernet("roce"), infiniband("slow"), infiniband("far"),
+                       infiniband("b"),  infiniband("c"),    infiniband("island")};
+  ports[1].attributes.active_speed = 32;
+  ports[2].near = false;
+  ports[5].gids[0].gid = parsed("fec0::1");
+  EXPECT_THAT(chosen(ports), ElementsAre("b port 1", "c port 1"));
+  ports[3].near = ports[4].near = false;
+  EXPECT_THAT(chosen(ports), ElementsAre("far port 1", "b port 1", "c port 1"));
+
+  Wishes wishes;
+  wishes.require_ethernet = true;
+  ports[1] = ethernet("unconfigured");
+  ports[1].gids.resize(2);
+  ports[1].attributes.active_speed = 128;
+  EXPECT_THAT(chosen(ports, wishes), ElementsAre("roce port 1"));
+  EXPECT_THAT(refusal({infiniband("a")}, wishes), HasSubstr("use the verbs transport"));
+}
+
+TEST(Ports, TheEnvironmentOverridesTheConfiguration) {
+  std::vector ports = {infiniband("a", 1), infiniband("a", 2), infiniband("b")};
+  ports[2].device_index = 1;
+  Wishes wishes;
+  wishes.device_index = 1;
+  EXPECT_THAT(chosen(ports, wishes), ElementsAre("b port 1"));
+  wishes.device_index = 5;
+  EXPECT_THAT(refusal(ports, wishes), HasSubstr("netdev_id 5; choose from: a port 1, a port 2, b"));
+  wishes.devices = {"a"};
+  wishes.port = 2;
+  EXPECT_THAT(chosen(ports, wishes), ElementsAre("a port 2"));
+  wishes.port = 3;
+  EXPECT_THAT(refusal(ports, wishes), HasSubstr("GASPI_IB_DEVICE=a and GASPI_IB_PORT=3"));
+}
+
+TEST(Paths, InfinibandUsesLidsInsideASubnet) {
+  PortFacts remote = infiniband("b");
+  remote.attributes.lid = 42;
+  Wishes wishes;
+  wishes.service_level = 3;
+  const ibv_ah_attr vector = between(infiniband("a", 2), remote, wishes)[1].attributes.ah_attr;
+  EXPECT_EQ(vector.is_global, 0);
+  EXPECT_EQ(vector.dlid, 42);
+  EXPECT_EQ(vector.sl, 3);
+  EXPECT_EQ(vector.port_num, 2);
+}
+
+TEST(Paths, EverythingElseUsesGids) {
+  PortFacts routed = infiniband("b");
+  routed.gids[0].gid = parsed("fec0::9");
+  PortFacts virtual_function = infiniband("b");
+  virtual_function.attributes.flags = IBV_QPF_GRH_REQUIRED;
+  for (const PortFacts& other : {routed, virtual_function}) {
+    EXPECT_EQ(between(infiniband("a"), other)[1].attributes.ah_attr.is_global, 1);
+    EXPECT_EQ(between(other, infiniband("a"))[1].attributes.ah_attr.is_global, 1);
+  }
+  PortFacts remote = ethernet("b");
+  remote.gids.back().gid = parsed("::ffff:192.0.2.9");
+  Wishes wishes;
+  wishes.traffic_class = 106;
+  const ibv_ah_attr vector = between(ethernet("a"), remote, wishes)[1].attributes.ah_attr;
+  EXPECT_EQ(vector.is_global, 1);
+  EXPECT_EQ(vector.grh.sgid_index, 13);
+  EXPECT_EQ(vector.grh.traffic_class, 106);
+  EXPECT_EQ(gid_text(std::to_array(vector.grh.dgid.raw)), "192.0.2.9");
+}
+
+TEST(Paths, BothEndsTakeTheSmallerMtu) {
+  PortFacts narrow = infiniband("b");
+  narrow.attributes.active_mtu = IBV_MTU_1024;
+  EXPECT_EQ(between(infiniband("a"), narrow)[1].attributes.path_mtu, IBV_MTU_1024);
+  EXPECT_EQ(between(narrow, infiniband("a"))[1].attributes.path_mtu, IBV_MTU_1024);
+  Wishes wishes;
+  wishes.mtu = 512;
+  EXPECT_EQ(between(narrow, narrow, wishes)[1].attributes.path_mtu, IBV_MTU_512);
+  wishes.mtu = 2048;
+  EXPECT_EQ(set_up_port(narrow, wishes).mtu, IBV_MTU_1024);
+  wishes.mtu = 5000;
+  EXPECT_THAT(refusal({narrow}, wishes), HasSubstr("5000 is no MTU"));
+}
+
+TEST(Paths, RetriesLastNearlyAsLongAsTheFailureTimeout) {
+  for (const int seconds : {2, 10, 600, 86400}) {
+    Wishes wishes;
+    wishes.patience = std::chrono::seconds(seconds);
+    const ibv_qp_attr sending = between(infiniband("a"), infiniband("b"), wishes)[2].attributes;
+    const double total = 4.096e-6 * double(1ULL << sending.timeout) * (sending.retry_cnt + 1);
+    EXPECT_THAT(total, AllOf(testing::Gt(seconds / 2.0), testing::Le(seconds)));
+  }
+}
+
+TEST(Paths, UnlikeEndsAreRefused) {
+  const Endpoint over_ipv4 = end_of(set_up_port(ethernet("a"), {}));
+  Endpoint over_ipv6 = over_ipv4;
+  over_ipv6.gid = parsed("2001:db8::2");
+  EXPECT_NO_THROW(check_reachable(over_ipv4, over_ipv4));
+  EXPECT_THROW(check_reachable(over_ipv4, over_ipv6), Error);
+  EXPECT_THROW(check_reachable(over_ipv6, end_of(set_up_port(infiniband("b"), {}))), Error);
+}
+
+}  // namespace
+}  // namespace gasket::rc

@@ -1,0 +1,150 @@
+#include "transports/rc/survey.h"
+
+#include <net/if.h>
+#include <sched.h>
+
+#include <cstdlib>
+#include <cstring>
+
+#include "runtime/base/file_descriptor.h"
+#include "runtime/base/text.h"
+
+namespace gasket::rc {
+namespace {
+
+constexpr int kLastResort = 10;
+
+class AdapterList {
+ public:
+  AdapterList() : list_(::ibv_get_device_list(&count_)) {}
+
+  // Empty also where the kernel has no RDMA support at all.
+  std::span<ibv_device*> adapters() const { return {list_.get(), list_ ? std::size_t(count_) : 0}; }
+
+ private:
+  int count_ = 0;
+  Owned<ibv_device*> list_;
+};
+
+// sysfs lists the CPUs beside an adapter as in "0-15,32-47", and none for a virtual one.
+bool is_near(const ibv_device& adapter) {
+  const std::string path = text("{}/device/local_cpulist", adapter.ibdev_path);
+  const FileDescriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  std::array<char, 4096> list{};
+  cpu_set_t allowed;
+  if (!file || ::read(file.get(), list.data(), list.size() - 1) <= 0 ||
+      ::sched_getaffinity(0, sizeof allowed, &allowed) != 0) {
+    return true;
+  }
+  for (const std::string& range : split(list.data(), ',')) {
+    char* rest = nullptr;
+    const unsigned long first = std::strtoul(range.c_str(), &rest, 10);
+    const unsigned long last = *rest == '-' ? std::strtoul(rest + 1, nullptr, 10) : first;
+    for (unsigned long cpu = first; cpu <= last; ++cpu) {
+      if (CPU_ISSET(cpu, &allowed)) return true;
+    }
+  }
+  return false;
+}
+
+Owned<ibv_context> open_listed(ibv_device& adapter) {
+  Owned<ibv_context> context(::ibv_open_device(&adapter));
+  if (!context) {
+    throw Error(Status::device_failed,
+                text("cannot be opened: {}; check the access to /dev/infiniband/{}",
+                     std::strerror(errno), adapter.dev_name));
+  }
+  return context;
+}
+
+void check_query(int code, const char* what) {
+  if (code == 0) return;
+  throw Error(Status::device_failed, text("does not tell its {}: {}", what, std::strerror(code)));
+}
+
+std::vector<GidEntry> query_gids(ibv_context& adapter, unsigned port, int table_length) {
+  std::vector<GidEntry> gids;
+  for (int index = 0; index < table_length; ++index) {
+    ibv_gid_entry entry{};
+    if (::ibv_query_gid_ex(&adapter, port, index, &entry, 0) != 0) continue;  // a gap
+    std::array<char, IF_NAMESIZE> interface {};
+    if (entry.ndev_ifindex != 0) ::if_indextoname(entry.ndev_ifindex, interface.data());
+    gids.push_back({entry.gid_index, std::to_array(entry.gid.raw), ibv_gid_type(entry.gid_type),
+                    interface.data()});
+  }
+  return gids;
+}
+
+std::vector<PortFacts> query_ports(ibv_device& adapter) {
+  try {
+    const Owned<ibv_context> context = open_listed(adapter);
+    const ibv_device_attr limits = query_adapter(*context);
+    if (adapter.transport_type != IBV_TRANSPORT_IB || limits.max_srq == 0) {
+      throw Error(Status::device_failed,
+                  "lacks InfiniBand's reliable connections or shared receive queues; use ofi");
+    }
+    std::vector<PortFacts> ports;
+    for (unsigned number = 1; number <= limits.phys_port_cnt; ++number) {
+      ports.push_back(query_port(*context, number));
+    }
+    return ports;
+  } catch (const Error& error) {
+    return {PortFacts{.device = adapter.name, .defect = error.what()}};
+  }
+}
+
+}  // namespace
+
+Owned<ibv_context> open_adapter(const std::string& name) {
+  const AdapterList list;
+  for (ibv_device* adapter : list.adapters()) {
+    if (adapter->name != name) continue;
+    try {
+      return open_listed(*adapter);
+    } catch (const Error& error) {
+      throw Error(error.status(), text("{} {}", name, error.what()));
+    }
+  }
+  throw Error(Status::device_failed, name + " is gone; check the kernel's log");
+}
+
+ibv_device_attr query_adapter(ibv_context& adapter) {
+  ibv_device_attr limits{};
+  check_query(::ibv_query_device(&adapter, &limits), "limits");
+  return limits;
+}
+
+PortFacts query_port(ibv_context& adapter, unsigned number) {
+  PortFacts facts{.device = adapter.device->name, .number = number};
+  facts.near = is_near(*adapter.device);
+  check_query(::ibv_query_port(&adapter, number, &facts.attributes), "port's state");
+  facts.gids = query_gids(adapter, number, facts.attributes.gid_tbl_len);
+  for (int index = 0; index < facts.attributes.pkey_tbl_len; ++index) {
+    __be16 pkey = 0;
+    ::ibv_query_pkey(&adapter, number, index, &pkey);  // one that cannot be read stays invalid
+    facts.pkeys.push_back(be16toh(pkey));
+  }
+  return facts;
+}
+
+std::vector<Port> find_ports(const Wishes& wishes) {
+  const AdapterList list;
+  std::vector<PortFacts> ports;
+  int index = 0;
+  for (ibv_device* adapter : list.adapters()) {
+    for (PortFacts& facts : query_ports(*adapter)) {
+      facts.device_index = index;
+      ports.push_back(std::move(facts));
+    }
+    ++index;
+  }
+  return best_ports(ports, wishes);
+}
+
+Offer offer_ports(const std::vector<Port>& ports, int priority) {
+  std::vector<std::string> descriptions;
+  for (const Port& port : ports) descriptions.push_back(port.describe());
+  return {ports.front().active ? priority : kLastResort, join(descriptions, ", ")};
+}
+
+}  // namespace gasket::rc
