@@ -1,0 +1,30 @@
+load("//build:defs.bzl", "gasket_binary", "gasket_library")
+
+# Where ranks run: by a machine file, or in a Slurm allocation.
+gasket_library(
+    name = "machine_file",
+    srcs = [
+        "machine_file.cc",
+        "placement.cc",
+        "slurm.cc",
+    ],
+    hdrs = [
+        "machine_file.h",
+        "placement.h",
+        "slurm.h",
+    ],
+    visibility = ["//build:core_users"],
+    deps = ["//runtime/hostfile"],
+)
+
+gasket_binary(
+    name = "gaspi_run",
+    srcs = ["gaspi_run.cc"],
+    # The option parser runs once, and takes most of the compiler's time.
+    copts = ["-O0", "-U_FORTIFY_SOURCE"],
+    visibility = ["//:__pkg__"],
+    deps = [
+        "//launcher/job",
+        "@system//:cli11",
+    ],
+)

@@ -1,3 +1,3 @@
 """What this part adds to the installed tree, as (destination, label) pairs."""
 
-INSTALL = []
+INSTALL = [("bin/gaspi_run", "//launcher:gaspi_run")]

@@ -1,0 +1,14 @@
+load("//build:defs.bzl", "gasket_library")
+
+# The part of gaspi_run that runs on every host of a job.
+gasket_library(
+    name = "agent",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = ["//launcher:__subpackages__"],
+    deps = [
+        "//launcher:machine_file",
+        "//launcher/io",
+        "@system//:hwloc",
+    ],
+)

@@ -1,0 +1,15 @@
+load("//build:defs.bzl", "gasket_library")
+
+# The part of gaspi_run that the user starts.
+gasket_library(
+    name = "job",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = ["//launcher:__subpackages__"],
+    deps = [
+        "//launcher:machine_file",
+        "//launcher/agent",
+        "//runtime/config",
+        "//runtime/plugin:loader",
+    ],
+)

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <poll.h>
+#include <sys/socket.h>
+
+#include "runtime/base/bytes.h"
+#include "runtime/base/deadline.h"
+
+namespace gasket::launch {
+
+// False at the deadline.
+inline bool await_descriptor(int descriptor, short events, const Deadline& deadline) {
+  pollfd entry{descriptor, events, 0};
+  while (::poll(&entry, 1, deadline.poll_timeout()) <= 0) {
+    if (deadline.passed()) return false;
+  }
+  return true;
+}
+
+// For short messages to a launcher, which always reads. False if it has gone.
+inline bool send_whole(int socket, ByteView bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = ::send(socket, bytes.data(), bytes.size(), MSG_NOSIGNAL);
+    if (count >= 0) {
+      bytes = bytes.subspan(std::size_t(count));
+    } else if (errno == EAGAIN) {
+      await_descriptor(socket, POLLOUT, Deadline::never());
+    } else if (errno != EINTR) {
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace gasket::launch
