@@ -1,3 +1,13 @@
 """What this part adds to the installed tree, as (destination, label) pairs."""
 
-INSTALL = []
+load("//build:defs.bzl", "if_found")
+
+MAPPERS = ["identity", "network", "node"] + if_found(["scotch"], ["scotch"])
+
+INSTALL = [
+    ("lib64/gasket/mapper_%s.so" % name, "//runtime/topology/mappers:mapper_%s.so" % name)
+    for name in MAPPERS
+]
+
+# For the `data` of tests.
+STAGED_MAPPERS = ["//:prefix/lib64/gasket/mapper_%s.so" % name for name in MAPPERS]
