@@ -1,4 +1,5 @@
 load("//build:defs.bzl", "gasket_binary", "gasket_library", "gasket_test")
+load("//runtime/topology:install.bzl", "STAGED_MAPPERS")
 
 exports_files(["gaspi_info.1"])
 
@@ -15,10 +16,16 @@ gasket_library(
 
 gasket_binary(
     name = "gaspi_info",
-    srcs = ["main.cc"],
+    srcs = [
+        "main.cc",
+        "map_report.cc",
+        "map_report.h",
+    ],
     visibility = ["//:__pkg__"],
     deps = [
         ":report",
+        "//launcher:machine_file",
+        "//runtime/topology",
         "@system//:cli11",
     ],
 )
@@ -26,13 +33,16 @@ gasket_binary(
 gasket_test(
     name = "info_test",
     size = "small",
-    srcs = ["info_test.cc"],
+    srcs = [
+        "info_test.cc",
+        "map_test.cc",
+    ],
     data = [
         "gaspi_info.1",
         "//:prefix/bin/gaspi_info",
         "//docs:settings.md",
         "//runtime/plugin:fake_transport.so",
-    ],
+    ] + STAGED_MAPPERS,
     deps = [
         ":report",
         "//test/support",

@@ -3,6 +3,7 @@
 
 #include "runtime/base/error.h"
 #include "runtime/config/core_services.h"
+#include "tools/info/map_report.h"
 #include "tools/info/report.h"
 
 namespace gasket::info {
@@ -25,6 +26,17 @@ int run(int argc, char** argv) {
   options.set_version_flag("-V,--version", std::string(trim(version_report())));
   bool transports = false;
   options.add_flag("--transports", transports, "Print only the names of the usable transports");
+  MapRequest request;
+  auto* map = options.add_option("--map", request.dimensions,
+                                 "Print where a job's ranks would sit in a grid such as 5x3x2");
+  map->type_name("DIMENSIONS")->excludes("--transports");
+  map->needs(options.add_option("-m,--machinefile", request.machine_file, "The job's machine file")
+                 ->type_name("FILE")
+                 ->needs(map));
+  options.add_option("-n,--nodes", request.ranks, "Take only the file's first so many ranks")
+      ->check(CLI::Range(Rank(1), kMaxRanks))
+      ->needs(map);
+  options.add_flag("--periodic", request.periodic, "Every dimension wraps around")->needs(map);
   try {
     options.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -34,7 +46,9 @@ int run(int argc, char** argv) {
   CoreServices services;
   const Settings& settings = services.settings();
   const PluginLoader loader(services);
-  if (transports) {
+  if (*map) {
+    print(map_report(request, services));
+  } else if (transports) {
     print(transport_list(loader));
   } else {
     print(version_report());
