@@ -1,4 +1,5 @@
 load("//build:defs.bzl", "gasket_library", "gasket_plugin")
+load(":install.bzl", "BOOTSTRAPS")
 
 package(default_visibility = [
     "//:__pkg__",
@@ -23,16 +24,15 @@ gasket_library(
         "agent_address.h",
         "environment.h",
         "frame.h",
+        "running_mpi.h",
         "stream.h",
     ],
+    linkopts = ["-ldl"],
     deps = ["//runtime/base"],
 )
 
 [gasket_plugin(
     name = "bootstrap_%s.so" % name,
     srcs = [name + ".cc"],
-    deps = [":protocol"],
-) for name in [
-    "alone",
-    "gaspi_run",
-]]
+    deps = [":protocol"] + (["@system//:pmix"] if name == "pmix" else []),
+) for name in BOOTSTRAPS]

@@ -1,12 +1,12 @@
 #include "runtime/bootstrap/select.h"
 
-#include <dlfcn.h>
 #include <unistd.h>
 
 #include <algorithm>
 
 #include "runtime/bootstrap/environment.h"
 #include "runtime/bootstrap/frame.h"
+#include "runtime/bootstrap/running_mpi.h"
 
 namespace gasket {
 namespace {
@@ -61,19 +61,10 @@ bool started_by_a_rank() {
   return claim.ends_with(launch_identity()) && claim != own_claim();
 }
 
-bool mpi_is_running() {
-  const auto answers_yes = [](const char* name) {
-    const auto ask = reinterpret_cast<int (*)(int*)>(::dlsym(RTLD_DEFAULT, name));
-    int answer = 0;
-    return ask != nullptr && ask(&answer) == 0 && answer != 0;
-  };
-  return answers_yes("MPI_Initialized") && !answers_yes("MPI_Finalized");
-}
-
 std::string plugin_for_environment() {
   if (started_by_a_rank()) return "alone";
   // Under gaspi_run, MPI_Init gives every process a world of its own.
-  if (variable(launch::kAgentVariable).empty() && mpi_is_running()) return "mpi";
+  if (variable(launch::kAgentVariable).empty() && launch::mpi_is_running()) return "mpi";
   for (const KnownLauncher& launcher : kKnownLaunchers) {
     if (!variable(launcher.variable).empty()) return launcher.plugin;
   }

@@ -1,0 +1,128 @@
+// Joins a job through PMIx: srun --mpi=pmix, Open MPI's mpirun, and others.
+#include <pmix.h>
+#include <unistd.h>
+
+#include <future>
+
+#include "runtime/bootstrap/environment.h"
+#include "runtime/plugin/bootstrap.h"
+
+namespace gasket::launch {
+namespace {
+
+// The connection lasts as long as the process, which may join again. Launchers take a process that
+// ends without closing it for dead, and so it stays open if the rank has not finished.
+struct PmixClient {
+  pmix_proc_t self;
+  pid_t owner;
+  unsigned exchanges;
+  bool in_job;
+} pmix_client;
+
+[[gnu::destructor]] void close_pmix_client() {
+  if (pmix_client.owner == ::getpid() && !pmix_client.in_job) ::PMIx_Finalize(nullptr, 0);
+}
+
+void check_pmix(pmix_status_t status, std::string_view action) {
+  if (status == PMIX_SUCCESS) return;
+  throw Error(Status::bad_environment,
+              text("cannot {} through PMIx: {}", action, ::PMIx_Error_string(status)));
+}
+
+struct ReleasePmixValue {
+  void operator()(pmix_value_t* value) const { PMIX_VALUE_RELEASE(value); }
+};
+
+auto get_pmix_value(pmix_rank_t rank, const char* key, pmix_data_type_t type) {
+  pmix_proc_t owner = pmix_client.self;
+  owner.rank = rank;
+  pmix_value_t* found = nullptr;
+  check_pmix(::PMIx_Get(&owner, key, nullptr, 0, &found), text("read {}", key));
+  std::unique_ptr<pmix_value_t, ReleasePmixValue> value(found);
+  if (value->type != type) check_pmix(PMIX_ERR_TYPE_MISMATCH, text("read {}", key));
+  return value;
+}
+
+class PmixBootstrap final : public Bootstrap {
+ public:
+  static Offer query(Services&) {
+    if (variable("PMIX_NAMESPACE").empty()) return Offer::decline("not started through PMIx");
+    return {60, ::PMIx_Get_version()};
+  }
+  static std::unique_ptr<Bootstrap> open(Services&) { return std::make_unique<PmixBootstrap>(); }
+
+  PmixBootstrap() {
+    if (pmix_client.owner == 0) {
+      check_pmix(::PMIx_Init(&pmix_client.self, nullptr, 0), "reach the launcher");
+      pmix_client.owner = ::getpid();
+    }
+    size_ = get_pmix_value(PMIX_RANK_WILDCARD, PMIX_JOB_SIZE, PMIX_UINT32)->data.uint32;
+    pmix_client.in_job = true;
+  }
+
+  Rank rank() const override { return pmix_client.self.rank; }
+  Rank size() const override { return size_; }
+
+  std::optional<std::vector<Bytes>> exchange(ByteView mine, const Deadline& deadline) override {
+    if (!fenced_.valid()) publish(mine);
+    if (!deadline.is_never() &&
+        fenced_.wait_for(deadline.remaining()) != std::future_status::ready) {
+      return std::nullopt;
+    }
+    check_pmix(fenced_.get(), "meet the other ranks");
+    std::vector<Bytes> all;
+    for (Rank peer = 0; peer < size_; ++peer) {
+      const auto value = get_pmix_value(peer, key_.c_str(), PMIX_BYTE_OBJECT);
+      const ByteView bytes =
+          ByteReader(std::as_bytes(std::span(value->data.bo.bytes, value->data.bo.size)))
+              .get_bytes();
+      all.emplace_back(bytes.begin(), bytes.end());
+    }
+    return all;
+  }
+
+  void report(Report what) override {
+    if (what == Report::finished) pmix_client.in_job = false;
+  }
+
+ private:
+  // PMIx reads `collect` and calls back from its own thread, perhaps after we have gone.
+  struct Fence {
+    pmix_info_t collect{};
+    std::promise<pmix_status_t> done;
+
+    static void complete(pmix_status_t status, void* fence) {
+      std::unique_ptr<Fence>(static_cast<Fence*>(fence))->done.set_value(status);
+    }
+  };
+
+  void publish(ByteView mine) {
+    key_ = text("gasket.{}", pmix_client.exchanges++);
+    Bytes never_empty = ByteWriter().put_bytes(mine).take();
+    pmix_value_t value{};
+    value.type = PMIX_BYTE_OBJECT;
+    value.data.bo = {reinterpret_cast<char*>(never_empty.data()), never_empty.size()};
+    check_pmix(::PMIx_Put(PMIX_GLOBAL, key_.c_str(), &value), "publish an address");
+    check_pmix(::PMIx_Commit(), "publish an address");
+
+    auto* fence = new Fence;
+    fenced_ = fence->done.get_future();
+    const bool yes = true;
+    ::PMIx_Info_load(&fence->collect, PMIX_COLLECT_DATA, &yes, PMIX_BOOL);
+    const pmix_status_t status =
+        ::PMIx_Fence_nb(nullptr, 0, &fence->collect, 1, Fence::complete, fence);
+    if (status != PMIX_SUCCESS) {
+      Fence::complete(status == PMIX_OPERATION_SUCCEEDED ? PMIX_SUCCESS : status, fence);
+    }
+  }
+
+  Rank size_ = 0;
+  std::string key_;
+  std::future<pmix_status_t> fenced_;
+};
+
+}  // namespace
+}  // namespace gasket::launch
+
+GASKET_COMPONENT(gasket::Bootstrap, "pmix", gasket::launch::PmixBootstrap::query,
+                 gasket::launch::PmixBootstrap::open);
