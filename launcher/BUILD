@@ -17,14 +17,24 @@ gasket_library(
     deps = ["//runtime/hostfile"],
 )
 
-gasket_binary(
-    name = "gaspi_run",
-    srcs = ["gaspi_run.cc"],
-    # The option parser runs once, and takes most of the compiler's time.
-    copts = ["-O0", "-U_FORTIFY_SOURCE"],
+[gasket_binary(
+    name = name,
+    srcs = [
+        "command.h",
+        name + ".cc",
+    ],
+    # The option parser runs once, and would take most of the compiler's time.
+    copts = [
+        "-O0",
+        "-U_FORTIFY_SOURCE",
+    ],
     visibility = ["//:__pkg__"],
-    deps = [
-        "//launcher/job",
+    deps = deps + [
+        "//runtime/config",
         "@system//:cli11",
     ],
-)
+) for name, deps in {
+    "gaspi_cleanup": ["//launcher/job"],
+    "gaspi_logger": ["//runtime/print"],
+    "gaspi_run": ["//launcher/job"],
+}.items()]

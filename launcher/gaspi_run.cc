@@ -3,14 +3,13 @@
 
 #include "launcher/agent/agent.h"
 #include "launcher/agent/subtree.h"
+#include "launcher/command.h"
 #include "launcher/job/request.h"
 #include "launcher/job/supervisor.h"
 #include "runtime/base/text.h"
 
 namespace gasket::launch {
 namespace {
-
-constexpr int kStatusBadUsage = 2;
 
 struct RunOptions {
   Request request;
@@ -108,10 +107,5 @@ int run_job(int count, char** words) {
 }  // namespace gasket::launch
 
 int main(int count, char** words) {
-  try {
-    return gasket::launch::run_job(count, words);
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "gaspi_run: %s\n", error.what());
-    return EXIT_FAILURE;
-  }
+  return gasket::launch::run_command("gaspi_run", gasket::launch::run_job, count, words);
 }

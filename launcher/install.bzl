@@ -1,3 +1,5 @@
 """What this part adds to the installed tree, as (destination, label) pairs."""
 
-INSTALL = [("bin/gaspi_run", "//launcher:gaspi_run")]
+_COMMANDS = ["gaspi_cleanup", "gaspi_logger", "gaspi_run"]
+
+INSTALL = [("bin/" + name, "//launcher:" + name) for name in _COMMANDS]

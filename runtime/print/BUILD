@@ -2,5 +2,14 @@ load("//build:defs.bzl", "gasket_library")
 
 gasket_library(
     name = "print",
+    srcs = ["printer.cc"],
+    hdrs = [
+        "datagram.h",
+        "printer.h",
+    ],
     visibility = ["//build:core_users"],
+    deps = [
+        "//runtime:job",
+        "//runtime/bootstrap:protocol",
+    ],
 )

@@ -1,0 +1,129 @@
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <filesystem>
+
+#include "launcher/agent/subtree.h"
+#include "launcher/command.h"
+#include "launcher/io/child.h"
+#include "launcher/job/request.h"
+#include "launcher/machine_file.h"
+#include "runtime/bootstrap/environment.h"
+#include "runtime/config/host_name.h"
+
+namespace gasket::launch {
+namespace {
+
+// Whatever a rank starts inherits the variable by which the rank finds its agent.
+bool belongs_to_another_job(pid_t process) {
+  if (read_process_file(process, "status").find(text("\nUid:\t{}\t", ::getuid())) ==
+      std::string::npos) {
+    return false;
+  }
+  const std::string prefix = text("{}=", kAgentVariable);
+  return std::ranges::any_of(
+      split(read_process_file(process, "environ"), '\0'), [&](const std::string& entry) {
+        return entry.starts_with(prefix) && entry != prefix + variable(kAgentVariable);
+      });
+}
+
+void clean_this_host(bool list_only) {
+  std::set<pid_t> seen;
+  // Again until nothing is new, for a process may fork before it is killed.
+  for (bool found = true; std::exchange(found, false);) {
+    for (const pid_t process : list_processes()) {
+      // Opened before the check, so that the signal cannot reach a successor with the same id.
+      const FileDescriptor handle(::open(text("/proc/{}", process).c_str(), O_RDONLY | O_CLOEXEC));
+      if (!belongs_to_another_job(process) || !seen.insert(process).second) continue;
+      const std::string command = join(split(read_process_file(process, "cmdline"), '\0'), " ");
+      std::puts(text("{} {} {:?}", host_name(), process, command).c_str());
+      std::fflush(stdout);
+      if (list_only) continue;
+      found = true;
+      if (::syscall(SYS_pidfd_send_signal, handle.get(), SIGKILL, nullptr, 0) != 0 &&
+          errno != ESRCH && errno != EBADF) {
+        throw_system_error(text("cannot end process {}", process));
+      }
+    }
+  }
+}
+
+// Runs this command on other hosts, some at a time.
+class RemoteCleanup {
+ public:
+  RemoteCleanup(Words hosts, bool list_only) : waiting_(std::move(hosts)) {
+    if (list_only) command_.emplace_back("--check");
+  }
+
+  bool run() {
+    start_more();
+    loop_.run_until([this] { return running_.empty(); });
+    return all_reached_;
+  }
+
+ private:
+  struct Visit {
+    std::string host;
+    Subscription timer;
+  };
+
+  void start_more() {
+    const Request defaults;
+    for (; !waiting_.empty() && running_.size() < defaults.fan_out; waiting_.pop_back()) {
+      const FileDescriptor nothing = open_null_device();
+      const pid_t ssh =
+          spawn({ssh_command_line(configured_ssh_command(), waiting_.back(), command_),
+                 {nothing.get(), STDOUT_FILENO, STDERR_FILENO}});
+      running_[ssh] = {waiting_.back(),
+                       loop_.after(defaults.start_timeout, [ssh] { ::kill(-ssh, SIGKILL); })};
+    }
+  }
+
+  void reap() {
+    int status = 0;
+    for (pid_t ssh = 0; (ssh = ::waitpid(-1, &status, WNOHANG)) > 0;) {
+      const auto visit = running_.extract(ssh);
+      if (!visit || status == 0) continue;
+      all_reached_ = false;
+      std::fprintf(stderr, "gaspi_cleanup: cannot clean %s: %s\n", visit.mapped().host.c_str(),
+                   visit.mapped().timer ? ("ssh " + describe_end(status)).c_str() : "no answer");
+    }
+    start_more();
+  }
+
+  EventLoop loop_;
+  SignalWatch children_{loop_, {SIGCHLD}, [this](int) { reap(); }};
+  Words command_{std::filesystem::canonical("/proc/self/exe")};
+  Words waiting_;
+  std::map<pid_t, Visit> running_;
+  bool all_reached_ = true;
+};
+
+int run_cleanup(int count, char** words) {
+  std::string machine_file;
+  bool list_only = false;
+  CLI::App app(
+      "Ends the jobs that this user has started with gaspi_run, and lists their processes.",
+      "gaspi_cleanup");
+  app.add_option("-m,--machinefile", machine_file, "The hosts to clean, instead of this one")
+      ->type_name("FILE");
+  app.add_flag("-c,--check", list_only, "Only list the processes");
+  try {
+    app.parse(count, words);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? EXIT_SUCCESS : kStatusBadUsage;
+  }
+  prepare_for_children();
+  Words hosts = machine_file.empty() ? Words{"localhost"} : read_machine_file(machine_file).hosts();
+  if (std::erase_if(hosts, is_this_host) > 0) clean_this_host(list_only);
+  return RemoteCleanup(std::move(hosts), list_only).run() ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+}  // namespace
+}  // namespace gasket::launch
+
+int main(int count, char** words) {
+  return gasket::launch::run_command("gaspi_cleanup", gasket::launch::run_cleanup, count, words);
+}
