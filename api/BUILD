@@ -14,9 +14,11 @@ gasket_library(
     name = "entry_points",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
+    copts = ["-fno-plt"],
     visibility = ["//api:__subpackages__"],
     deps = [
         ":headers",
+        "//runtime",
         "//runtime/bootstrap",
         "//runtime/print",
         "//runtime/topology",

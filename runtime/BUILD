@@ -6,3 +6,23 @@ gasket_library(
     visibility = ["//build:core_users"],
     deps = ["//runtime/base"],
 )
+
+gasket_library(
+    name = "runtime",
+    srcs = [
+        "census.cc",
+        "runtime.cc",
+        "startup.cc",
+    ],
+    hdrs = [
+        "census.h",
+        "environment.h",
+        "runtime.h",
+        "startup.h",
+    ],
+    visibility = ["//build:core_users"],
+    deps = [
+        "//runtime/collective",
+        "//runtime/passive",
+    ],
+)

@@ -83,6 +83,7 @@ void Settings::assign(const Setting& setting, std::string_view value) {
 }
 
 void Settings::warn_if_near_miss(std::string_view name) {
+  if (name == "GASPI_MASTER") return;  // GPI-2's launcher sets it
   std::string spelt = lower_case(name);
   if (spelt.starts_with("gasket_")) spelt.replace(0, 6, "gaspi");
   std::string_view nearest;

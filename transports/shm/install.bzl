@@ -1,3 +1,3 @@
 """What this part adds to the installed tree, as (destination, label) pairs."""
 
-INSTALL = []
+INSTALL = [("lib64/gasket/transport_shm.so", "//transports/shm:transport_shm.so")]

@@ -1,0 +1,61 @@
+// What every entry point does around its own work: find the runtime, keep exceptions in, and
+// translate the outcome.
+#pragma once
+
+#include <atomic>
+
+#include "api/export.h"
+#include "runtime/base/status.h"
+#include "runtime/sync/thread_slot.h"
+
+namespace gasket {
+
+class Runtime;
+
+// Null outside gaspi_proc_init and gaspi_proc_term. Read it inside a CallScope.
+inline constinit std::atomic<Runtime*> current_runtime{nullptr};
+
+// Logs the exception that is being handled.
+[[gnu::cold]] Status status_of_exception(const char* call) noexcept;
+
+[[gnu::cold]] gaspi_return_t unsuccessful(const char* call, Status status) noexcept;
+
+// `body` returns a Status.
+template <typename Body>
+[[gnu::always_inline]] inline gaspi_return_t guarded(Body body,
+                                                     const char* call = __builtin_FUNCTION()) {
+  Status status;
+  try {
+    status = body();
+  } catch (const std::exception&) {
+    status = status_of_exception(call);
+  }
+  if (status == Status::success) [[likely]]
+    return GASPI_SUCCESS;
+  return status == Status::timeout ? GASPI_TIMEOUT : unsuccessful(call, status);
+}
+
+// `body` takes the Runtime.
+template <typename Body>
+[[gnu::always_inline]] inline gaspi_return_t with_runtime(Body body,
+                                                          const char* call = __builtin_FUNCTION()) {
+  return guarded(
+      [&]() GASKET_INLINE {
+        const CallScope scope;
+        Runtime* runtime = current_runtime.load(std::memory_order_acquire);
+        if (runtime == nullptr) [[unlikely]]
+          return Status::not_initialized;
+        return body(*runtime);
+      },
+      call);
+}
+
+// Sets a call's output.
+template <typename Output, typename Value>
+Status give(Output* output, const Value& value) {
+  if (output == nullptr) return Status::null_pointer;
+  *output = static_cast<Output>(value);
+  return Status::success;
+}
+
+}  // namespace gasket

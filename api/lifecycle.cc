@@ -1,0 +1,138 @@
+// From gaspi_proc_init to the end of the process.
+#include <pthread.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <mutex>
+
+#include "api/config.h"
+#include "api/entry.h"
+#include "api/flavour.h"
+#include "runtime/bootstrap/select.h"
+#include "runtime/startup.h"
+
+namespace gasket {
+namespace {
+
+// For the threads that are told to leave the library.
+constexpr auto kTimeToLeave = std::chrono::seconds(5);
+
+struct Session {
+  explicit Session(const gaspi_config_t& config) : environment(device_preferences_of(config)) {
+    environment.bootstrap = open_bootstrap(environment.loader, environment.services);
+    startup.emplace(environment, limits_of(config), preferred_network_of(config));
+  }
+
+  Environment environment;
+  std::optional<Startup> startup;
+  std::unique_ptr<Runtime> runtime;
+};
+
+// Not a static object with a destructor, because the program's own may still call the library.
+constinit Session* session = nullptr;
+constinit std::timed_mutex session_mutex;
+constinit int exit_status = 0;
+
+std::unique_lock<std::timed_mutex> lock_session(const Deadline& deadline) {
+  if (deadline.is_never()) return std::unique_lock(session_mutex);
+  return {session_mutex, std::chrono::system_clock::now() + deadline.remaining()};
+}
+
+void end_session() {
+  delete std::exchange(session, nullptr);
+  freeze_config(false);
+}
+
+void install_process_hooks() {
+  [[maybe_unused]] static const bool installed = [] {
+    ::on_exit([](int status, void*) { exit_status = status; }, nullptr);
+    // A forked child is no rank, and must not speak for its parent when it exits.
+    ::pthread_atfork(nullptr, nullptr, [] { current_runtime = nullptr, session = nullptr; });
+    return true;
+  }();
+}
+
+Status initialize(const Deadline& deadline) {
+  const auto lock = lock_session(deadline);
+  if (!lock) return Status::timeout;
+  if (session != nullptr && session->runtime) return Status::already_initialized;
+  install_process_hooks();
+  freeze_config(true);
+  const gaspi_config_t config = current_config();
+  try {
+    if (session == nullptr) session = new Session(config);
+    session->runtime = session->startup->advance(deadline);
+  } catch (...) {
+    end_session();
+    throw;
+  }
+  if (!session->runtime) return Status::timeout;
+  session->startup.reset();
+
+  const Runtime& runtime = *session->runtime;
+  if (config.net_info != 0 || config.dev_config.params.ofi.provider_info != 0) {
+    std::printf("rank %u on %s uses %s\n", runtime.job.rank,
+                runtime.job.host_of(runtime.job.rank).name.c_str(), runtime.transport_name.c_str());
+  }
+  current_runtime = session->runtime.get();
+  return Status::success;
+}
+
+Status terminate(const Deadline& deadline) {
+  const auto lock = lock_session(deadline);
+  if (!lock) return Status::timeout;
+  if (current_runtime == nullptr) return Status::not_initialized;
+  Runtime& runtime = *session->runtime;
+  const Status delivered = runtime.deliver_everything(deadline);
+  if (delivered == Status::timeout) return delivered;
+  if (kFlavour.prints_counters) pgaspi_statistic_print_counters();
+
+  current_runtime = nullptr;
+  runtime.progress.enter(Progress::Phase::closing);
+  const bool unused = wait_for_callers(Deadline(kTimeToLeave));
+  runtime.stop(true);
+  // A thread that is stuck in the program's own callback will come back to this runtime.
+  if (!unused) session = nullptr;
+  end_session();
+  return delivered;
+}
+
+// Runs after the program's static destructors, and before those of the plugins' libraries. Ending
+// with status 0 stands for gaspi_proc_term. Segments stay, since other threads may be using them.
+[[gnu::destructor(101)]] void leave_at_exit() {
+  const std::unique_lock lock(session_mutex, std::try_to_lock);
+  Runtime* runtime = current_runtime;
+  if (!lock || runtime == nullptr) return;
+  guarded(
+      [&] {
+        // From a signal handler, this thread may be in the middle of a call.
+        const bool in_good_order = exit_status == 0 && this_thread_slot().calls == 0;
+        if (in_good_order) runtime->deliver_everything(Deadline::never());
+        if (in_good_order && kFlavour.prints_counters) pgaspi_statistic_print_counters();
+        if (this_thread_slot().calls != 0) return Status::success;
+        runtime->stop(in_good_order);
+        runtime->progress.enter(Progress::Phase::exiting);
+        wait_for_callers(Deadline(std::chrono::seconds(1)));
+        return Status::success;
+      },
+      "pgaspi_proc_term");
+}
+
+}  // namespace
+}  // namespace gasket
+
+gaspi_return_t pgaspi_proc_init(gaspi_timeout_t timeout_ms) {
+  return gasket::guarded([&] { return gasket::initialize(gasket::Deadline(timeout_ms)); });
+}
+GASKET_EXPORT(gaspi_proc_init);
+
+gaspi_return_t pgaspi_proc_term(gaspi_timeout_t timeout_ms) {
+  return gasket::guarded([&] { return gasket::terminate(gasket::Deadline(timeout_ms)); });
+}
+GASKET_EXPORT(gaspi_proc_term);
+
+gaspi_return_t pgaspi_initialized(gaspi_number_t* initialized) {
+  return gasket::guarded(
+      [&] { return gasket::give(initialized, gasket::current_runtime != nullptr); });
+}
+GASKET_EXPORT(gaspi_initialized);

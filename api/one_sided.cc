@@ -1,0 +1,290 @@
+// Writes, reads and notifications.
+#include "api/entry.h"
+#include "api/statistics.h"
+#include "runtime/runtime.h"
+
+using namespace gasket;
+
+namespace {
+
+constexpr Work::Kind kWrite = Work::Kind::write;
+constexpr Work::Kind kRead = Work::Kind::read;
+
+struct List {
+  gaspi_number_t items;
+  const gaspi_segment_id_t* local_segments;
+  const gaspi_offset_t* local_offsets;
+  const gaspi_segment_id_t* remote_segments;
+  const gaspi_offset_t* remote_offsets;
+  const gaspi_size_t* sizes;
+};
+
+[[gnu::cold]] void count_post(Status status, Work::Kind kind, Rank rank, std::uint64_t items,
+                              std::uint64_t bytes, bool announces) {
+  if (status == Status::queue_full) add_to_counter(Counter::full_queues, 1);
+  if (status != Status::success) return;
+  const bool writes = kind == kWrite;
+  add_to_counter(writes ? Counter::writes : Counter::reads, items);
+  add_to_counter(writes ? Counter::bytes_written : Counter::bytes_read, bytes);
+  add_to_counter(writes ? Counter::bytes_written_to : Counter::bytes_read_from, bytes, rank);
+  if (writes && announces) add_to_counter(Counter::notifications, 1);
+}
+
+template <Work::Kind kKind, std::size_t kMaxItems>
+[[gnu::always_inline]] inline Status post(Runtime& runtime, gaspi_queue_id_t queue, Rank rank,
+                                          std::span<const Transfer> transfers,
+                                          const Announcement* announcement, gaspi_tag_t tag) {
+  const Status status =
+      runtime.one_sided.post<kKind, kMaxItems>(queue, rank, transfers, announcement, tag);
+  if (is_counting()) [[unlikely]] {
+    std::uint64_t bytes = 0;
+    for (const Transfer& transfer : transfers) bytes += transfer.size;
+    count_post(status, kKind, rank, transfers.size(), bytes, announcement != nullptr);
+  }
+  return status;
+}
+
+template <Work::Kind kKind>
+[[gnu::always_inline]] inline Status post_one(Runtime& runtime, gaspi_queue_id_t queue, Rank rank,
+                                              const Transfer& transfer,
+                                              const Announcement* announcement = nullptr) {
+  return post<kKind, 1>(runtime, queue, rank, {&transfer, 1}, announcement, GASPI_TAG_NULL);
+}
+
+// The general case, compiled once for each direction.
+template <Work::Kind kKind>
+[[gnu::noinline]] Status post_any(Runtime& runtime, gaspi_queue_id_t queue, Rank rank,
+                                  std::span<const Transfer> transfers,
+                                  const Announcement* announcement, gaspi_tag_t tag) {
+  return post<kKind, kMaxListItems>(runtime, queue, rank, transfers, announcement, tag);
+}
+
+template <Work::Kind kKind>
+Status post_list(Runtime& runtime, gaspi_queue_id_t queue, Rank rank, const List& list,
+                 const Announcement* announcement = nullptr, gaspi_tag_t tag = GASPI_TAG_NULL) {
+  if (!runtime.one_sided.accepts_list_of(list.items)) return Status::bad_count;
+  if (!list.local_segments || !list.local_offsets || !list.remote_segments ||
+      !list.remote_offsets || !list.sizes) {
+    return Status::null_pointer;
+  }
+  std::array<Transfer, kMaxListItems> transfers;
+  std::size_t count = 0;
+  for (std::size_t item = 0; item < list.items; ++item) {
+    if (list.sizes[item] == 0) continue;
+    transfers[count++] = {list.local_segments[item], list.local_offsets[item],
+                          list.remote_segments[item], list.remote_offsets[item], list.sizes[item]};
+  }
+  return post_any<kKind>(runtime, queue, rank, {transfers.data(), count}, announcement, tag);
+}
+
+}  // namespace
+
+gaspi_return_t pgaspi_write(gaspi_segment_id_t segment_id_local, gaspi_offset_t offset_local,
+                            gaspi_rank_t rank, gaspi_segment_id_t segment_id_remote,
+                            gaspi_offset_t offset_remote, gaspi_size_t size, gaspi_queue_id_t queue,
+                            gaspi_timeout_t /*timeout_ms*/) {
+  return with_runtime([&](Runtime& runtime) GASKET_INLINE {
+    return post_one<kWrite>(
+        runtime, queue, rank,
+        {segment_id_local, offset_local, segment_id_remote, offset_remote, size});
+  });
+}
+GASKET_EXPORT(gaspi_write);
+
+gaspi_return_t pgaspi_read(gaspi_segment_id_t segment_id_local, gaspi_offset_t offset_local,
+                           gaspi_rank_t rank, gaspi_segment_id_t segment_id_remote,
+                           gaspi_offset_t offset_remote, gaspi_size_t size, gaspi_queue_id_t queue,
+                           gaspi_timeout_t /*timeout_ms*/) {
+  return with_runtime([&](Runtime& runtime) GASKET_INLINE {
+    return post_one<kRead>(
+        runtime, queue, rank,
+        {segment_id_local, offset_local, segment_id_remote, offset_remote, size});
+  });
+}
+GASKET_EXPORT(gaspi_read);
+
+gaspi_return_t pgaspi_notify(gaspi_segment_id_t segment_id_remote, gaspi_rank_t rank,
+                             gaspi_notification_id_t notification_id,
+                             gaspi_notification_t notification_value, gaspi_queue_id_t queue,
+                             gaspi_timeout_t /*timeout_ms*/) {
+  return with_runtime([&](Runtime& runtime) GASKET_INLINE {
+    const Announcement announcement{segment_id_remote, {notification_id, notification_value}};
+    return post<kWrite, 1>(runtime, queue, rank, {}, &announcement, GASPI_TAG_NULL);
+  });
+}
+GASKET_EXPORT(gaspi_notify);
+
+gaspi_return_t pgaspi_write_notify(gaspi_segment_id_t segment_id_local, gaspi_offset_t offset_local,
+                                   gaspi_rank_t rank, gaspi_segment_id_t segment_id_remote,
+                                   gaspi_offset_t offset_remote, gaspi_size_t size,
+                                   gaspi_notification_id_t notification_id,
+                                   gaspi_notification_t notification_value, gaspi_queue_id_t queue,
+                                   gaspi_timeout_t /*timeout_ms*/) {
+  return with_runtime([&](Runtime& runtime) GASKET_INLINE {
+    const Announcement announcement{segment_id_remote, {notification_id, notification_value}};
+    return post_one<kWrite>(
+        runtime, queue, rank,
+        {segment_id_local, offset_local, segment_id_remote, offset_remote, size}, &announcement);
+  });
+}
+GASKET_EXPORT(gaspi_write_notify);
+
+gaspi_return_t pgaspi_read_notify(gaspi_segment_id_t segment_id_local, gaspi_offset_t offset_local,
+                                  gaspi_rank_t rank, gaspi_segment_id_t segment_id_remote,
+                                  gaspi_offset_t offset_remote, gaspi_size_t size,
+                                  gaspi_notification_id_t notification_id, gaspi_queue_id_t queue,
+                                  gaspi_timeout_t /*timeout_ms*/) {
+  return with_runtime([&](Runtime& runtime) GASKET_INLINE {
+    const Announcement announcement{segment_id_local, {notification_id, 1}};
+    return post_one<kRead>(runtime, queue, rank,
+                           {segment_id_local, offset_local, segment_id_remote, offset_remote, size},
+                           &announcement);
+  });
+}
+GASKET_EXPORT(gaspi_read_notify);
+
+gaspi_return_t pgaspi_write_list(gaspi_number_t num, gaspi_segment_id_t* segment_id_local,
+                                 gaspi_offset_t* offset_local, gaspi_rank_t rank,
+                                 gaspi_segment_id_t* segment_id_remote,
+                                 gaspi_offset_t* offset_remote, gaspi_size_t* size,
+                                 gaspi_queue_id_t queue, gaspi_timeout_t /*timeout_ms*/) {
+  return with_runtime([&](Runtime& runtime) {
+    return post_list<kWrite>(
+        runtime, queue, rank,
+        {num, segment_id_local, offset_local, segment_id_remote, offset_remote, size});
+  });
+}
+GASKET_EXPORT(gaspi_write_list);
+
+gaspi_return_t pgaspi_read_list(gaspi_number_t num, gaspi_segment_id_t* segment_id_local,
+                                gaspi_offset_t* offset_local, gaspi_rank_t rank,
+                                gaspi_segment_id_t* segment_id_remote,
+                                gaspi_offset_t* offset_remote, gaspi_size_t* size,
+                                gaspi_queue_id_t queue, gaspi_timeout_t /*timeout_ms*/) {
+  return with_runtime([&](Runtime& runtime) {
+    return post_list<kRead>(
+        runtime, queue, rank,
+        {num, segment_id_local, offset_local, segment_id_remote, offset_remote, size});
+  });
+}
+GASKET_EXPORT(gaspi_read_list);
+
+gaspi_return_t pgaspi_write_list_notify(gaspi_number_t num, gaspi_segment_id_t* segment_id_local,
+                                        gaspi_offset_t* offset_local, gaspi_rank_t rank,
+                                        gaspi_segment_id_t* segment_id_remote,
+                                        gaspi_offset_t* offset_remote, gaspi_size_t* size,
+                                        gaspi_segment_id_t segment_id_notification,
+                                        gaspi_notification_id_t notification_id,
+                                        gaspi_notification_t notification_value,
+                                        gaspi_queue_id_t queue, gaspi_timeout_t /*timeout_ms*/) {
+  return with_runtime([&](Runtime& runtime) {
+    const Announcement announcement{segment_id_notification, {notification_id, notification_value}};
+    return post_list<kWrite>(
+        runtime, queue, rank,
+        {num, segment_id_local, offset_local, segment_id_remote, offset_remote, size},
+        &announcement);
+  });
+}
+GASKET_EXPORT(gaspi_write_list_notify);
+
+gaspi_return_t pgaspi_read_list_notify(gaspi_number_t num, gaspi_segment_id_t* segment_id_local,
+                                       gaspi_offset_t* offset_local, gaspi_rank_t rank,
+                                       gaspi_segment_id_t* segment_id_remote,
+                                       gaspi_offset_t* offset_remote, gaspi_size_t* size,
+                                       gaspi_segment_id_t segment_id_notification,
+                                       gaspi_notification_id_t notification_id,
+                                       gaspi_queue_id_t queue, gaspi_timeout_t /*timeout_ms*/) {
+  return with_runtime([&](Runtime& runtime) {
+    const Announcement announcement{segment_id_notification, {notification_id, 1}};
+    return post_list<kRead>(
+        runtime, queue, rank,
+        {num, segment_id_local, offset_local, segment_id_remote, offset_remote, size},
+        &announcement);
+  });
+}
+GASKET_EXPORT(gaspi_read_list_notify);
+
+gaspi_return_t pgaspi_operation_get_num_requests(gaspi_operation_type_t operation,
+                                                 gaspi_number_t /*num_items*/,
+                                                 gaspi_number_t* num_requests) {
+  return guarded([&] {
+    const bool known = operation >= GASPI_OP_READ && operation <= GASPI_OP_WRITE_LIST_NOTIFY;
+    return known ? give(num_requests, 1) : Status::bad_count;
+  });
+}
+GASKET_EXPORT(gaspi_operation_get_num_requests);
+
+gaspi_return_t pgaspi_operation_submit(gaspi_operation_type_t operation, gaspi_tag_t tag,
+                                       gaspi_segment_id_t segment_id_local,
+                                       gaspi_offset_t offset_local, gaspi_rank_t rank,
+                                       gaspi_segment_id_t segment_id_remote,
+                                       gaspi_offset_t offset_remote, gaspi_size_t size,
+                                       gaspi_notification_id_t notification_id,
+                                       gaspi_notification_t notification_value,
+                                       gaspi_queue_id_t queue, gaspi_timeout_t /*timeout_ms*/) {
+  return with_runtime([&](Runtime& runtime) {
+    const Transfer transfer{segment_id_local, offset_local, segment_id_remote, offset_remote, size};
+    const Announcement announcement{segment_id_remote, {notification_id, notification_value}};
+    switch (operation) {
+      case GASPI_OP_READ:
+        return post_any<kRead>(runtime, queue, rank, {&transfer, 1}, nullptr, tag);
+      case GASPI_OP_WRITE:
+        return post_any<kWrite>(runtime, queue, rank, {&transfer, 1}, nullptr, tag);
+      case GASPI_OP_NOTIFY:
+        return post_any<kWrite>(runtime, queue, rank, {}, &announcement, tag);
+      case GASPI_OP_WRITE_NOTIFY:
+        return post_any<kWrite>(runtime, queue, rank, {&transfer, 1}, &announcement, tag);
+      default:
+        return Status::bad_count;
+    }
+  });
+}
+GASKET_EXPORT(gaspi_operation_submit);
+
+gaspi_return_t pgaspi_operation_list_submit(
+    gaspi_operation_type_t operation, gaspi_tag_t tag, gaspi_number_t num,
+    gaspi_segment_id_t* segment_id_local, gaspi_offset_t* offset_local, gaspi_rank_t rank,
+    gaspi_segment_id_t* segment_id_remote, gaspi_offset_t* offset_remote, gaspi_size_t* size,
+    gaspi_segment_id_t segment_id_notification, gaspi_notification_id_t notification_id,
+    gaspi_notification_t notification_value, gaspi_queue_id_t queue,
+    gaspi_timeout_t /*timeout_ms*/) {
+  return with_runtime([&](Runtime& runtime) {
+    const List list{num, segment_id_local, offset_local, segment_id_remote, offset_remote, size};
+    const Announcement announcement{segment_id_notification, {notification_id, notification_value}};
+    switch (operation) {
+      case GASPI_OP_READ_LIST:
+        return post_list<kRead>(runtime, queue, rank, list, nullptr, tag);
+      case GASPI_OP_WRITE_LIST:
+        return post_list<kWrite>(runtime, queue, rank, list, nullptr, tag);
+      case GASPI_OP_WRITE_LIST_NOTIFY:
+        return post_list<kWrite>(runtime, queue, rank, list, &announcement, tag);
+      default:
+        return Status::bad_count;
+    }
+  });
+}
+GASKET_EXPORT(gaspi_operation_list_submit);
+
+gaspi_return_t pgaspi_notify_waitsome(gaspi_segment_id_t segment_id_local,
+                                      gaspi_notification_id_t notification_begin,
+                                      gaspi_number_t num, gaspi_notification_id_t* first_id,
+                                      gaspi_timeout_t timeout_ms) {
+  return with_runtime([&](Runtime& runtime) GASKET_INLINE {
+    if (first_id == nullptr) return Status::null_pointer;
+    return runtime.notifications.wait_for_any(segment_id_local, notification_begin, num, *first_id,
+                                              Deadline(timeout_ms));
+  });
+}
+GASKET_EXPORT(gaspi_notify_waitsome);
+
+gaspi_return_t pgaspi_notify_reset(gaspi_segment_id_t segment_id_local,
+                                   gaspi_notification_id_t notification_id,
+                                   gaspi_notification_t* old_notification_val) {
+  return with_runtime([&](Runtime& runtime) GASKET_INLINE {
+    gaspi_notification_t ignored;
+    return runtime.notifications.reset(
+        segment_id_local, notification_id,
+        old_notification_val != nullptr ? *old_notification_val : ignored);
+  });
+}
+GASKET_EXPORT(gaspi_notify_reset);

@@ -1,0 +1,38 @@
+#include "runtime/collective/barrier.h"
+
+namespace gasket {
+
+Status Barrier::run(const Deadline& deadline) {
+  if (!walk_.under_way()) {
+    if (flush_ || queues_.may_need_flush(QueueSet::kProgramLanes)) [[unlikely]] {
+      if (const Status status = deliver_earlier_writes(deadline); status != Status::success) {
+        return status;
+      }
+    }
+    if (!walk_.begin()) return Status::error;
+  }
+
+  // Odd, so never 0. A partner may already be one barrier further.
+  const std::uint32_t stamp = walk_.round() * 2 + 1;
+  const auto send = [&](const Mailboxes::Link& link) {
+    return mailboxes_.send(link, Mailboxes::kBarrierBank, {}, stamp);
+  };
+  const auto take = [&](const Mailboxes::Step& step, std::size_t index) {
+    return std::int32_t(mailboxes_.stamp(step.sources[index], Mailboxes::kBarrierBank) - stamp) >=
+           0;
+  };
+  return walk_.end(progress_.wait(deadline, [&] { return walk_.advance(send, take); }));
+}
+
+// The standard does not promise it, but programs written for GPI-2 rely on it.
+Status Barrier::deliver_earlier_writes(const Deadline& deadline) {
+  if (!flush_) {
+    flush_ = queues_.start_flush(QueueSet::kProgramLanes,
+                                 [this](Rank peer) { return team_.find(peer).has_value(); });
+  }
+  const Status status = queues_.finish_flush(QueueSet::kProgramLanes, *flush_, deadline);
+  if (status != Status::timeout) flush_.reset();
+  return status;
+}
+
+}  // namespace gasket

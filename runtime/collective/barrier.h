@@ -1,0 +1,30 @@
+#pragma once
+
+#include "runtime/collective/walk.h"
+
+namespace gasket {
+
+class Barrier {
+ public:
+  Barrier(Progress& progress, Membership& membership, QueueSet& queues, const Team& team,
+          Mailboxes& mailboxes)
+      : progress_(progress),
+        queues_(queues),
+        team_(team),
+        mailboxes_(mailboxes),
+        walk_(membership, team, mailboxes) {}
+
+  Status run(const Deadline& deadline);
+
+ private:
+  Status deliver_earlier_writes(const Deadline& deadline);
+
+  Progress& progress_;
+  QueueSet& queues_;
+  const Team& team_;
+  Mailboxes& mailboxes_;
+  Walk walk_;
+  std::optional<FlushMarks> flush_;
+};
+
+}  // namespace gasket

@@ -1,0 +1,139 @@
+#include "runtime/collective/group.h"
+
+#include "runtime/config/log.h"
+
+namespace gasket {
+namespace {
+
+struct WindowEntry {
+  Member member;
+  SegmentName window;
+};
+
+struct SegmentEntry {
+  Member member;
+  Status status;
+  SegmentDescriptor descriptor;
+};
+
+}  // namespace
+
+Group::Group(const Context& context, std::uint8_t id, Team members)
+    : context_(context),
+      team_(std::move(members)),
+      gather_(context.progress, context.channel, context.membership, context.gather_inbox, team_),
+      mailboxes_(context.routes, context.channel, context.directory, context.messenger,
+                 context.limits.job_reduction_bytes),
+      barrier_(context.progress, context.membership, context.queues, team_, mailboxes_),
+      reduction_(context.progress, context.membership, team_, mailboxes_,
+                 Mailboxes::kReductionBanks, context.limits.job_reduction_bytes),
+      short_reduction_(context.progress, context.membership, team_, mailboxes_,
+                       Mailboxes::kShortReductionBanks, Mailboxes::kMaxInlinePayload),
+      scheduled_(context.progress, context.channel, context.membership, context.pipes, team_) {
+  const Segment::Shape shape{Segment::Shape::Kind::window,
+                             Mailboxes::window_size(context.limits.job_reduction_bytes)};
+  context.segments.add(kFirstWindow + id, shape, window_);
+}
+
+Status Group::commit(const Deadline& deadline) {
+  if (committed_) return Status::success;
+  std::vector<WindowEntry> entries;
+  const Status status = gather_.run(WindowEntry{team_.self, window_.name}, entries, deadline);
+  if (status != Status::success) return status;
+  std::vector<SegmentName> windows(team_.size());
+  for (const WindowEntry& entry : entries) windows.at(entry.member) = entry.window;
+  mailboxes_.open(team_, *context_.segments.find(window_id()), windows);
+  committed_ = true;
+  return status;
+}
+
+void Group::commit_alone() {
+  mailboxes_.open(team_, *context_.segments.find(window_id()),
+                  std::vector(team_.size(), window_.name));
+  committed_ = true;
+}
+
+Status Group::create_segment(SegmentId id, const Segment::Shape& shape, const Deadline& deadline) {
+  if (gather_.under_way() && id != creation_.id) return Status::collective_active;
+  if (!gather_.under_way()) {
+    creation_ = {id, {}, Status::success};
+    try {
+      const Status refusal = context_.segments.add(id, shape, creation_.descriptor);
+      if (refusal != Status::success) return refusal;
+    } catch (const Error& error) {
+      // The others are waiting, and must hear of it.
+      log::error("{}", error.what());
+      creation_.status = error.status();
+    }
+  }
+
+  std::vector<SegmentEntry> entries;
+  Status status = gather_.run(SegmentEntry{team_.self, creation_.status, creation_.descriptor},
+                              entries, deadline);
+  if (status == Status::timeout) return status;
+  if (creation_.status != Status::success) return creation_.status;
+  for (const SegmentEntry& entry : entries) {
+    if (entry.status == Status::success || status != Status::success) continue;
+    log::error("segment {} is not created: rank {} could not provide its part", id,
+               team_.ranks.at(entry.member));
+    status = entry.status;
+  }
+  if (status != Status::success) {
+    context_.segments.remove(
+        id, [&](const Segment& segment) { context_.queues.wait_until_unused(segment); });
+    return status;
+  }
+  for (const SegmentEntry& entry : entries) {
+    if (entry.member != team_.self)
+      context_.directory.add(team_.ranks.at(entry.member), entry.descriptor);
+  }
+  return status;
+}
+
+Status Group::run_scheduled(const ScheduledCollective::Identity& identity,
+                            const std::function<Schedule()>& make_schedule,
+                            std::optional<Kernel> kernel, const Deadline& deadline) {
+  if (short_reduction_.under_way()) return Status::collective_active;
+  return scheduled_.run(identity, make_schedule, kernel, deadline);
+}
+
+Status Group::broadcast(std::span<std::byte> buffer, Rank root, const Deadline& deadline) {
+  const std::optional<Member> member = team_.find(root);
+  if (!member) return Status::bad_rank;
+  return run_scheduled(
+      {"broadcast", nullptr, buffer.data(), buffer.size()},
+      [&] { return broadcast_schedule(team_.clusters, team_.self, *member, buffer); }, {},
+      deadline);
+}
+
+Status Group::allgather(const std::byte* input, std::byte* output, const Blocks& blocks,
+                        const Deadline& deadline) {
+  return run_scheduled(
+      {"allgather", input, output, blocks.size},
+      [&] { return allgather_schedule(team_.clusters, team_.self, input, output, blocks); }, {},
+      deadline);
+}
+
+Status Group::alltoall(const std::byte* input, const Blocks& input_blocks, std::byte* output,
+                       const Blocks& output_blocks, const Deadline& deadline) {
+  if (input_blocks.size_of(team_.self) != output_blocks.size_of(team_.self))
+    return Status::bad_size;
+  const auto make_schedule = [&] {
+    return alltoall_schedule(team_.clusters, team_.self, input, input_blocks, output,
+                             output_blocks);
+  };
+  return run_scheduled({"alltoall", input, output, input_blocks.size}, make_schedule, {}, deadline);
+}
+
+Status Group::allreduce(ByteView input, std::byte* output, const Kernel& kernel,
+                        const Deadline& deadline) {
+  if (input.size() <= Mailboxes::kMaxInlinePayload && !input.empty() && !scheduled_.under_way()) {
+    return short_reduction_.run(input, output, {&kernel, nullptr}, deadline);
+  }
+  return run_scheduled(
+      {"allreduce", input.data(), output, input.size()},
+      [&] { return allreduce_schedule(team_.clusters, team_.self, input, output); }, kernel,
+      deadline);
+}
+
+}  // namespace gasket

@@ -1,0 +1,66 @@
+#include "runtime/collective/kernels.h"
+
+#include <array>
+#include <cstdint>
+#include <type_traits>
+
+#include "runtime/machine/dispatch.h"
+
+namespace gasket {
+namespace {
+
+struct Min {
+  template <typename T>
+  static T of(T one, T other) {
+    return other < one ? other : one;
+  }
+};
+
+struct Max {
+  template <typename T>
+  static T of(T one, T other) {
+    return one < other ? other : one;
+  }
+};
+
+struct Sum {
+  template <typename T>
+  static T of(T one, T other) {
+    if constexpr (std::is_integral_v<T>) {
+      return T(std::make_unsigned_t<T>(one) + std::make_unsigned_t<T>(other));
+    } else {
+      return one + other;
+    }
+  }
+};
+
+template <typename Operation, typename T>
+GASKET_VECTOR_CLONES void reduce(const std::byte* one, const std::byte* other, std::byte* result,
+                                 std::size_t bytes) {
+  using Unaligned [[gnu::aligned(1), gnu::may_alias]] = T;
+  const auto* left = reinterpret_cast<const Unaligned*>(one);
+  const auto* right = reinterpret_cast<const Unaligned*>(other);
+  auto* out = reinterpret_cast<Unaligned*>(result);
+  const std::size_t count = bytes / sizeof(T);
+#pragma omp simd
+  for (std::size_t index = 0; index < count; ++index) {
+    out[index] = Operation::template of<T>(left[index], right[index]);
+  }
+}
+
+template <typename T>
+constexpr std::array<Kernel, 3> kKernelsOf = {
+    {{reduce<Min, T>, sizeof(T)}, {reduce<Max, T>, sizeof(T)}, {reduce<Sum, T>, sizeof(T)}}};
+
+constexpr std::array kKernels = {kKernelsOf<std::int32_t>, kKernelsOf<std::uint32_t>,
+                                 kKernelsOf<float>,        kKernelsOf<double>,
+                                 kKernelsOf<std::int64_t>, kKernelsOf<std::uint64_t>};
+
+}  // namespace
+
+std::optional<Kernel> Kernel::find(unsigned operation, unsigned type) {
+  if (type >= kKernels.size() || operation >= kKernels[type].size()) return std::nullopt;
+  return kKernels[type][operation];
+}
+
+}  // namespace gasket

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <map>
+
+#include "runtime/collective/kernels.h"
+#include "runtime/collective/schedule.h"
+#include "runtime/queue/receiver.h"
+
+namespace gasket {
+
+// The sends and receives of schedules, on the library's messages. Between two members of a group
+// they match in order. The start of a send travels at once; the rest follows when the receive is
+// posted, and goes straight to its target or into the reduction.
+class Pipes {
+ public:
+  // One move under way.
+  struct Flow {
+    Move move;
+    const Kernel* kernel;
+    Rank peer;
+    bool started = false;
+    std::size_t done = 0;
+    std::atomic<Status> status{Status::timeout};
+  };
+
+  Pipes(Messenger& messenger, Receiver& receiver);
+
+  // Sends what it can without waiting. Returns whether that was anything.
+  bool send(std::uint64_t group_key, Flow& flow);
+
+  // The flow must stay where it is until its status changes, or until `close`.
+  void receive(std::uint64_t group_key, Flow& flow);
+
+  void close(std::uint64_t group_key);
+
+ private:
+  struct Start {
+    std::uint64_t total;
+    Bytes bytes;
+  };
+  struct Pipe {
+    std::uint64_t sends_started = 0;
+    std::uint64_t sends_granted = 0;
+    std::uint64_t receives_posted = 0;
+    std::uint64_t receives_granted = 0;
+    Flow* receiving = nullptr;
+    std::deque<Start> early;
+  };
+
+  void handle(Rank sender, ByteReader body);
+  static void deliver(Pipe& pipe, std::uint64_t total, ByteView bytes);
+  std::size_t start_size(Rank peer) const;
+
+  Messenger& messenger_;
+  SpinLock lock_;
+  std::map<std::pair<std::uint64_t, Rank>, Pipe> pipes_;
+
+  // A grant can arrive after its group is deleted, and must not bring the pipe back.
+  std::array<std::optional<std::uint64_t>, 64> lately_closed_;
+  std::size_t closings_ = 0;
+};
+
+}  // namespace gasket

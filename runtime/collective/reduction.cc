@@ -1,0 +1,96 @@
+#include "runtime/collective/reduction.h"
+
+namespace gasket {
+
+Status Reduction::run(ByteView input, std::byte* output, Operation operation,
+                      const Deadline& deadline) {
+  if (!walk_.under_way()) {
+    if (buffers_.data() == nullptr) [[unlikely]]
+      buffers_ = Mapping::anonymous(3 * stride_);
+    if (!walk_.begin()) return Status::error;
+    size_ = input.size();
+    value_ = input_ = input.data();
+    partial_ = nullptr;
+    operands_taken_ = 0;
+    outcome_ = Status::success;
+    // The program's operation may scribble on its operands.
+    if (operation.user != nullptr) capture_input();
+  } else if (input.size() != size_) {
+    return Status::collective_active;
+  }
+
+  const auto send = [&](const Mailboxes::Link& link) {
+    return mailboxes_.send(link, bank(), {value_, size_},
+                           stamp() | (outcome_ == Status::success ? 0 : 1));
+  };
+  const auto take_source = [&](const Mailboxes::Step& step, std::size_t index) {
+    return take(step, index, operation);
+  };
+  const Status status =
+      walk_.end(progress_.wait(deadline, [&] { return walk_.advance(send, take_source); }));
+  if (status == Status::timeout) capture_input();
+  if (status != Status::success) return status;
+  if (outcome_ == Status::success && value_ != output) std::memmove(output, value_, size_);
+  return outcome_;
+}
+
+// Combines one source's value, and this member's own where it belongs before or after that.
+bool Reduction::take(const Mailboxes::Step& step, std::size_t index, Operation operation) {
+  const Mailboxes::Link& source = step.sources[index];
+  const std::uint32_t arrived = mailboxes_.stamp(source, bank());
+  if ((arrived & ~1U) != stamp()) return false;
+  if (arrived != stamp() && outcome_ == Status::success) outcome_ = Status::error;
+
+  if (step.replaces) {
+    value_ = mailboxes_.payload(source, bank(), size_);
+    return true;
+  }
+  const bool is_last = index + 1 == step.sources.size();
+  const std::size_t end = is_last ? index + 2 : index + 1 + (step.own_position <= index ? 1 : 0);
+  for (; operands_taken_ < end; ++operands_taken_) {
+    const bool is_own = operands_taken_ == step.own_position;
+    if (!accumulate(is_own ? value_ : mailboxes_.payload(source, bank(), size_), operation)) {
+      return false;
+    }
+  }
+  if (is_last) {
+    value_ = std::exchange(partial_, nullptr);
+    operands_taken_ = 0;
+  }
+  return true;
+}
+
+bool Reduction::accumulate(const std::byte* operand, Operation operation) {
+  if (partial_ == nullptr || outcome_ != Status::success) {
+    partial_ = operand;
+    return true;
+  }
+  std::byte* result = spare_buffer();
+  if (operation.kernel != nullptr) {
+    operation.kernel->apply(partial_, operand, result, size_);
+  } else {
+    const Status status = (*operation.user)(const_cast<std::byte*>(partial_),
+                                            const_cast<std::byte*>(operand), result);
+    if (status == Status::timeout) return false;
+    outcome_ = status;
+  }
+  partial_ = result;
+  return true;
+}
+
+std::byte* Reduction::spare_buffer() const {
+  std::byte* buffer = buffers_.data();
+  while (buffer == value_ || buffer == partial_) buffer += stride_;
+  return buffer;
+}
+
+void Reduction::capture_input() {
+  const std::byte* input = std::exchange(input_, nullptr);
+  if (input == nullptr || value_ != input) return;
+  std::byte* copy = spare_buffer();
+  std::memcpy(copy, input, size_);
+  if (partial_ == input) partial_ = copy;
+  value_ = copy;
+}
+
+}  // namespace gasket

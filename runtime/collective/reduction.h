@@ -1,0 +1,60 @@
+#pragma once
+
+#include <functional>
+
+#include "runtime/base/mapping.h"
+#include "runtime/collective/kernels.h"
+#include "runtime/collective/walk.h"
+
+namespace gasket {
+
+// An allreduce in which members exchange whole vectors: the fewest steps, for short ones.
+class Reduction {
+ public:
+  // The program's operation. Its result overlaps neither operand.
+  using UserOperation = std::function<Status(std::byte* one, std::byte* other, std::byte* result)>;
+
+  // One of the two is set.
+  struct Operation {
+    const Kernel* kernel;
+    const UserOperation* user;
+  };
+
+  Reduction(Progress& progress, Membership& membership, const Team& team, Mailboxes& mailboxes,
+            Mailboxes::Bank first_bank, std::size_t max_size)
+      : progress_(progress),
+        mailboxes_(mailboxes),
+        first_bank_(first_bank),
+        stride_(round_up(max_size, kCacheSeparation)),
+        walk_(membership, team, mailboxes) {}
+
+  bool under_way() const { return walk_.under_way(); }
+
+  Status run(ByteView input, std::byte* output, Operation operation, const Deadline& deadline);
+
+ private:
+  bool take(const Mailboxes::Step& step, std::size_t index, Operation operation);
+  bool accumulate(const std::byte* operand, Operation operation);
+  std::byte* spare_buffer() const;
+  void capture_input();
+
+  Mailboxes::Bank bank() const { return first_bank_ + walk_.round() % 2; }
+  // Never 0. The lowest bit says that the program's operation has failed on some member.
+  std::uint32_t stamp() const { return walk_.round() << 2 | 2; }
+
+  Progress& progress_;
+  Mailboxes& mailboxes_;
+  const Mailboxes::Bank first_bank_;
+  const std::size_t stride_;
+  Walk walk_;
+  Mapping buffers_;  // three, made at first use
+
+  std::size_t size_ = 0;
+  const std::byte* input_ = nullptr;    // the program's buffer, until it is captured
+  const std::byte* value_ = nullptr;    // what this member brings to the current step
+  const std::byte* partial_ = nullptr;  // the step's operands so far, combined
+  std::size_t operands_taken_ = 0;
+  Status outcome_ = Status::success;
+};
+
+}  // namespace gasket

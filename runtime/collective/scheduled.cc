@@ -1,0 +1,69 @@
+#include "runtime/collective/scheduled.h"
+
+namespace gasket {
+
+Status ScheduledCollective::run(const Identity& identity,
+                                const std::function<Schedule()>& make_schedule,
+                                std::optional<Kernel> kernel, const Deadline& deadline) {
+  if (identity_ && identity != *identity_) return Status::collective_active;
+  if (!identity_) {
+    if (!vigil_.begin()) return Status::error;
+    schedule_ = make_schedule();
+    watched_.resize(team_.size());
+    identity_ = identity;
+    kernel_ = kernel.value_or(Kernel{});
+    next_round_ = 0;
+    finished_ = false;
+  }
+
+  // Each advance starts a fresh wait, so that a member that keeps sending never falls asleep.
+  Status status = Status::success;
+  while (status == Status::success && !finished_) {
+    status = progress_.wait(deadline, [this] { return advance(); });
+  }
+  if (status == Status::timeout) return status;
+  if (status == Status::bad_size) vigil_.abandon();
+  if (status != Status::success) pipes_.close(team_.key);
+  flows_.clear();
+  schedule_ = {};
+  identity_.reset();
+  return status;
+}
+
+// Status::success if anything has moved.
+Status ScheduledCollective::advance() {
+  bool moved = false;
+  std::optional<Rank> awaited;
+  for (Pipes::Flow& flow : flows_) {
+    if (flow.move.kind == Move::Kind::send && flow.status == Status::timeout) {
+      moved |= pipes_.send(team_.key, flow);
+    }
+    const Status status = flow.status;
+    if (status == Status::timeout && !awaited) awaited = flow.peer;
+    if (status != Status::timeout && status != Status::success) return status;
+  }
+  if (awaited) return moved ? Status::success : vigil_.stuck_on(*awaited);
+  finished_ = next_round_ == schedule_.rounds.size();
+  if (!finished_) start_round();
+  return Status::success;
+}
+
+void ScheduledCollective::start_round() {
+  flows_.clear();
+  for (const Move& move : schedule_.rounds[next_round_++]) {
+    if (move.kind == Move::Kind::copy) {
+      if (move.size != 0 && move.source != move.target)
+        std::memmove(move.target, move.source, move.size);
+      continue;
+    }
+    Pipes::Flow& flow = flows_.emplace_back();
+    flow.move = move;
+    flow.kernel = &kernel_;
+    flow.peer = team_.ranks[move.partner];
+    if (!watched_[move.partner]) channel_.watch(flow.peer);
+    watched_[move.partner] = true;
+    if (move.kind == Move::Kind::receive) pipes_.receive(team_.key, flow);
+  }
+}
+
+}  // namespace gasket

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+
+#include "runtime/collective/pipes.h"
+#include "runtime/collective/team.h"
+
+namespace gasket {
+
+// Runs a group's schedules, one at a time.
+class ScheduledCollective {
+ public:
+  // Tells a repeated call from a different one.
+  struct Identity {
+    const char* call;
+    const void* input;
+    const void* output;
+    std::size_t size;
+
+    bool operator==(const Identity&) const = default;
+  };
+
+  ScheduledCollective(Progress& progress, Channel& channel, Membership& membership, Pipes& pipes,
+                      const Team& team)
+      : progress_(progress),
+        channel_(channel),
+        pipes_(pipes),
+        team_(team),
+        vigil_(membership, team) {}
+  ScheduledCollective(const ScheduledCollective&) = delete;
+  ScheduledCollective& operator=(const ScheduledCollective&) = delete;
+  ~ScheduledCollective() { pipes_.close(team_.key); }
+
+  bool under_way() const { return identity_.has_value(); }
+
+  // `make_schedule` is called only at the start. `kernel` is for schedules that reduce.
+  Status run(const Identity& identity, const std::function<Schedule()>& make_schedule,
+             std::optional<Kernel> kernel, const Deadline& deadline);
+
+ private:
+  Status advance();
+  void start_round();
+
+  Progress& progress_;
+  Channel& channel_;
+  Pipes& pipes_;
+  const Team& team_;
+  Vigil vigil_;
+  std::optional<Identity> identity_;
+  Schedule schedule_;
+  Kernel kernel_{};
+  std::size_t next_round_ = 0;
+  std::deque<Pipes::Flow> flows_;
+  std::vector<bool> watched_;  // by member
+  bool finished_ = false;
+};
+
+}  // namespace gasket

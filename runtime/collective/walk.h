@@ -1,0 +1,58 @@
+#pragma once
+
+#include "runtime/collective/mailboxes.h"
+
+namespace gasket {
+
+// One member's way through its plan, once for each barrier or reduction, resumable at any point.
+class Walk {
+ public:
+  Walk(Membership& membership, const Team& team, Mailboxes& mailboxes)
+      : mailboxes_(mailboxes), vigil_(membership, team) {}
+
+  bool under_way() const { return under_way_; }
+  std::uint32_t round() const { return round_; }
+
+  bool begin() {
+    if (!vigil_.begin()) [[unlikely]]
+      return false;
+    mailboxes_.prepare();
+    ++round_;
+    step_ = sent_ = taken_ = 0;
+    return under_way_ = true;
+  }
+
+  // `send(link)` returns whether it has sent. `take(step, index)` consumes that source's mailbox,
+  // and returns whether it could.
+  template <typename Send, typename Take>
+  [[gnu::always_inline]] Status advance(Send send, Take take) {
+    const std::vector<Mailboxes::Step>& steps = mailboxes_.steps();
+    for (; step_ < steps.size(); ++step_, sent_ = taken_ = 0) {
+      const Mailboxes::Step& step = steps[step_];
+      for (; sent_ < step.targets.size(); ++sent_) {
+        if (!send(step.targets[sent_])) return vigil_.stuck_on(step.targets[sent_].peer);
+      }
+      for (; taken_ < step.sources.size(); ++taken_) {
+        if (!take(step, taken_)) return vigil_.stuck_on(step.sources[taken_].peer);
+      }
+    }
+    const std::optional<Rank> unsent = mailboxes_.unsent();
+    return unsent ? vigil_.stuck_on(*unsent) : Status::success;
+  }
+
+  Status end(Status status) {
+    under_way_ = status == Status::timeout;
+    return status;
+  }
+
+ private:
+  Mailboxes& mailboxes_;
+  Vigil vigil_;
+  bool under_way_ = false;
+  std::uint32_t round_ = 0;
+  std::size_t step_ = 0;
+  std::size_t sent_ = 0;
+  std::size_t taken_ = 0;
+};
+
+}  // namespace gasket

@@ -1,0 +1,16 @@
+load("//build:defs.bzl", "gasket_library")
+
+gasket_library(
+    name = "control",
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["*_test.cc"],
+    ),
+    hdrs = glob(["*.h"]),
+    visibility = ["//build:core_users"],
+    deps = [
+        "//runtime:job",
+        "//runtime/progress",
+        "@system//:sodium",
+    ],
+)

@@ -1,0 +1,242 @@
+#include "runtime/control/dialler.h"
+
+#include <algorithm>
+#include <system_error>
+
+#include "runtime/config/log.h"
+
+namespace gasket {
+namespace {
+
+constexpr auto kRedialDelay = std::chrono::milliseconds(50);
+
+// These say nothing about the peer.
+bool is_own_shortage(int error) {
+  return error == EAGAIN || error == EMFILE || error == ENFILE || error == ENOMEM ||
+         error == ENOBUFS;
+}
+
+}  // namespace
+
+Dialler::Dialler(const Job& job, EventLoop& events, std::chrono::seconds silence_limit,
+                 LossHandler on_loss)
+    : job_(job), events_(events), silence_limit_(silence_limit), on_loss_(std::move(on_loss)) {}
+
+void Dialler::connect(Rank peer) {
+  const std::lock_guard lock(mutex_);
+  link_to(peer);
+}
+
+void Dialler::send(Rank peer, Topic topic, ByteView bytes, FileDescriptor file) {
+  const std::lock_guard lock(mutex_);
+  Link& link = link_to(peer);
+  if (link.lost) return;
+  if (!job_.is_local(peer)) file = {};
+  const FrameHeader header{++link.last_number, std::uint32_t(bytes.size()), topic, bool(file), 0};
+  link.frames.push_back(
+      {header.number, ByteWriter().put(header).put_raw(bytes).take(), std::move(file)});
+  if (link.established) write_frames(peer, link);
+}
+
+bool Dialler::has_sent_all(Rank peer) {
+  const std::lock_guard lock(mutex_);
+  const auto found = links_.find(peer);
+  return found == links_.end() || found->second.frames_written == found->second.frames.size();
+}
+
+bool Dialler::has_sent_all() {
+  const std::lock_guard lock(mutex_);
+  return std::ranges::all_of(links_, [](const auto& entry) {
+    return entry.second.frames_written == entry.second.frames.size();
+  });
+}
+
+void Dialler::forget(Rank peer) {
+  const std::lock_guard lock(mutex_);
+  (links_[peer] = Link()).lost = true;
+}
+
+void Dialler::close_all() {
+  const std::lock_guard lock(mutex_);
+  for (auto& [peer, link] : links_) {
+    // Shut down, not only closed: a forked child may hold the socket too.
+    if (link.established) ::shutdown(link.connections.front().socket.get(), SHUT_WR);
+    (link = Link()).lost = true;
+  }
+}
+
+Dialler::Link& Dialler::link_to(Rank peer) {
+  const auto [entry, is_new] = links_.try_emplace(peer);
+  if (is_new) dial(peer, entry->second);
+  return entry->second;
+}
+
+std::vector<std::pair<std::size_t, SocketAddress>> Dialler::addresses_of(Rank peer) const {
+  if (job_.is_local(peer)) return {{0, SocketAddress::local(local_socket_name(job_, peer))}};
+  const auto working = working_address_.find(job_.members[peer].host);
+  const std::vector<in6_addr>& all = job_.host_of(peer).addresses;
+  std::vector<std::pair<std::size_t, SocketAddress>> addresses;
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    if (working != working_address_.end() && working->second != index) continue;
+    addresses.emplace_back(index, SocketAddress::tcp(all[index], job_.members[peer].control_port));
+  }
+  return addresses;
+}
+
+void Dialler::dial(Rank peer, Link& link) {
+  link.refused = false;
+  if (!link.failing_since) link.failing_since = Clock::now();
+  for (const auto& [index, address] : addresses_of(peer)) {
+    FileDescriptor socket;
+    if (const int error = start_connecting(address, socket); error != 0) {
+      if (error == EMFILE && link.last_error != EMFILE) {
+        log::error("cannot reach rank {}: too many open files; raise the limit with ulimit -n",
+                   peer);
+      }
+      link.refused |= error == ECONNREFUSED;
+      link.last_error = error;
+      continue;
+    }
+    if (!job_.is_local(peer)) detect_silence(socket.get(), silence_limit_);
+    Connection& connection = link.connections.emplace_back();
+    connection.socket = std::move(socket);
+    connection.address_index = index;
+    connection.hello = {job_.rank, peer, {}};
+    fill_randomly(connection.hello.nonce);
+    connection.watch.emplace(events_, connection.socket.get(), [this, peer] { on_ready(peer); });
+  }
+  advance_attempts(peer, link);
+}
+
+void Dialler::on_ready(Rank peer) {
+  const std::lock_guard lock(mutex_);
+  Link& link = links_[peer];
+  if (link.established) {
+    serve_established(peer, link);
+  } else if (!link.connections.empty()) {
+    advance_attempts(peer, link);
+  }
+}
+
+// Returns an errno value if the attempt has failed.
+int Dialler::shake_hands(Connection& connection, bool& done) {
+  const int socket = connection.socket.get();
+  if (!connection.hello_sent) {
+    // A fresh socket takes a few bytes whole, or not at all while it connects.
+    const long sent = send_some(socket, bytes_of(connection.hello));
+    connection.hello_sent = sent > 0;
+    connection.watch->wait_for(true, !connection.hello_sent);
+    return sent < 0 ? int(-sent) : 0;
+  }
+  const long size =
+      receive_some(socket, std::span(connection.input).subspan(connection.input_size));
+  if (size < 0) return int(-size);
+  connection.input_size += std::size_t(size);
+  if (connection.input_size < sizeof(Challenge)) return 0;
+
+  const auto challenge = ByteReader(connection.input).get<Challenge>();
+  if (!same_signature(challenge.signature,
+                      acceptor_signature(job_, connection.hello, challenge.nonce))) {
+    return ECONNREFUSED;
+  }
+  // If this fails, the peer has closed the connection, and reading tells whether with a goodbye.
+  send_some(socket, bytes_of(dialler_signature(job_, connection.hello, challenge.nonce)));
+  connection.input_size = 0;
+  done = true;
+  return 0;
+}
+
+void Dialler::advance_attempts(Rank peer, Link& link) {
+  for (auto attempt = link.connections.begin(); attempt != link.connections.end();) {
+    if (const int error = shake_hands(*attempt, link.established); error != 0) {
+      link.refused |= error == ECONNREFUSED;
+      link.last_error = error;
+      attempt = link.connections.erase(attempt);
+    } else if (link.established) {
+      link.connections.remove_if([&](const Connection& other) { return &other != &*attempt; });
+      if (!job_.is_local(peer)) working_address_[job_.members[peer].host] = attempt->address_index;
+      link.ever_established = true;
+      link.failing_since.reset();
+      write_frames(peer, link);
+      return;
+    } else {
+      ++attempt;
+    }
+  }
+  if (link.connections.empty()) conclude_failed_round(peer, link);
+}
+
+void Dialler::conclude_failed_round(Rank peer, Link& link) {
+  if (link.refused) return lose(peer, link, link.ever_established ? Loss::died : Loss::left);
+  if (is_own_shortage(link.last_error) || job_.is_local(peer)) link.failing_since.reset();
+  const bool overdue = link.failing_since && Clock::now() - *link.failing_since >= silence_limit_;
+  if (overdue || link.last_error == ETIMEDOUT) return lose(peer, link, Loss::silent);
+  events_.after(kRedialDelay, [this, peer] {
+    const std::lock_guard lock(mutex_);
+    if (Link& waiting = links_[peer]; !waiting.lost) dial(peer, waiting);
+  });
+}
+
+void Dialler::serve_established(Rank peer, Link& link) {
+  Connection& connection = link.connections.front();
+  const auto receipt_bytes = std::span(connection.input).first(sizeof(Receipt));
+  for (;;) {
+    const long size =
+        receive_some(connection.socket.get(), receipt_bytes.subspan(connection.input_size));
+    if (size < 0) return break_connection(peer, link, int(-size));
+    if (size == 0) return write_frames(peer, link);
+    connection.input_size = (connection.input_size + std::size_t(size)) % sizeof(Receipt);
+    if (connection.input_size != 0) continue;
+
+    const auto receipt = ByteReader(receipt_bytes).get<Receipt>();
+    if (receipt == kGoodbye) return lose(peer, link, Loss::left);
+    for (; link.frames_written > 0 && link.frames.front().number <= receipt;
+         --link.frames_written) {
+      link.frames.pop_front();
+    }
+  }
+}
+
+void Dialler::write_frames(Rank peer, Link& link) {
+  Connection& connection = link.connections.front();
+  while (link.frames_written < link.frames.size()) {
+    const Frame& frame = link.frames[link.frames_written];
+    const long sent =
+        send_some(connection.socket.get(), ByteView(frame.bytes).subspan(link.bytes_written),
+                  link.bytes_written == 0 ? frame.file.get() : -1);
+    // A closed connection is left to the reading side, which may yet find a goodbye there.
+    if (sent == -ETIMEDOUT) return break_connection(peer, link, ETIMEDOUT);
+    if (sent <= 0) break;
+    link.bytes_written = (link.bytes_written + std::size_t(sent)) % frame.bytes.size();
+    if (link.bytes_written != 0) continue;
+    if (job_.is_local(peer)) {
+      link.frames.pop_front();
+    } else {
+      ++link.frames_written;
+    }
+  }
+  connection.watch->wait_for(true, link.frames_written < link.frames.size());
+}
+
+void Dialler::break_connection(Rank peer, Link& link, int error) {
+  link.last_error = error;
+  // When keepalives run out, the kernel reports the last routing error if there was one.
+  const bool timed_out = error == ETIMEDOUT || error == EHOSTUNREACH || error == ENETUNREACH;
+  if (timed_out) return lose(peer, link, Loss::silent);
+  link.connections.clear();
+  link.established = false;
+  link.frames_written = link.bytes_written = 0;
+  dial(peer, link);
+}
+
+void Dialler::lose(Rank peer, Link& link, Loss loss) {
+  if (loss == Loss::silent) {
+    log::warning("host {} of rank {} has not answered for {} s ({}){}", job_.host_of(peer).name,
+                 peer, silence_limit_.count(), std::generic_category().message(link.last_error),
+                 link.ever_established ? "" : "; check the firewall, or set GASPI_INTERFACE");
+  }
+  (link = Link()).lost = true;
+  events_.soon([this, peer, loss] { on_loss_(peer, loss); });
+}
+
+}  // namespace gasket

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <chrono>
+#include <deque>
+#include <functional>
+#include <list>
+#include <map>
+#include <mutex>
+#include <optional>
+
+#include "runtime/control/protocol.h"
+#include "runtime/control/socket.h"
+#include "runtime/progress/event_loop.h"
+
+namespace gasket {
+
+// Why a peer can no longer be reached.
+enum class Loss {
+  left,    // it said goodbye, or was gone before we first reached it
+  died,    // its process went without a goodbye
+  silent,  // its host has stopped answering
+};
+
+// The sending half of the control channel: dials peers on demand, and again when a connection
+// breaks. Safe from any thread.
+class Dialler {
+ public:
+  using LossHandler = std::function<void(Rank, Loss)>;
+
+  // `on_loss` runs on the service thread, once for each peer.
+  Dialler(const Job& job, EventLoop& events, std::chrono::seconds silence_limit,
+          LossHandler on_loss);
+
+  void connect(Rank peer);
+  void send(Rank peer, Topic topic, ByteView bytes, FileDescriptor file);
+
+  // Whether the kernel has all that was sent, to one peer or to any.
+  bool has_sent_all(Rank peer);
+  bool has_sent_all();
+
+  // Drops what is queued for a peer that is known to be gone, and all that follows.
+  void forget(Rank peer);
+  void close_all();
+
+ private:
+  struct Frame {
+    std::uint64_t number;
+    Bytes bytes;
+    FileDescriptor file;
+  };
+
+  struct Connection {
+    FileDescriptor socket;
+    std::optional<EventLoop::Watch> watch;
+    std::size_t address_index = 0;
+    Hello hello{};
+    bool hello_sent = false;
+    std::array<std::byte, sizeof(Challenge)> input{};
+    std::size_t input_size = 0;
+  };
+
+  struct Link {
+    std::list<Connection> connections;  // one for each of the peer's addresses, until one wins
+    bool established = false;
+    bool ever_established = false;
+    bool lost = false;
+    bool refused = false;  // in this round of attempts
+    int last_error = 0;
+    std::optional<Clock::time_point> failing_since;
+
+    std::deque<Frame> frames;  // kept until receipted, where a connection can break
+    std::size_t frames_written = 0;
+    std::size_t bytes_written = 0;  // of the next frame
+    std::uint64_t last_number = 0;
+  };
+
+  Link& link_to(Rank peer);
+  std::vector<std::pair<std::size_t, SocketAddress>> addresses_of(Rank peer) const;
+  void dial(Rank peer, Link& link);
+  void conclude_failed_round(Rank peer, Link& link);
+  void on_ready(Rank peer);
+  int shake_hands(Connection& connection, bool& done);
+  void advance_attempts(Rank peer, Link& link);
+  void serve_established(Rank peer, Link& link);
+  void write_frames(Rank peer, Link& link);
+  void break_connection(Rank peer, Link& link, int error);
+  void lose(Rank peer, Link& link, Loss loss);
+
+  const Job& job_;
+  EventLoop& events_;
+  const std::chrono::seconds silence_limit_;
+  const LossHandler on_loss_;
+  std::mutex mutex_;
+  std::map<Rank, Link> links_;
+  std::map<std::uint16_t, std::size_t> working_address_;  // by host
+};
+
+}  // namespace gasket

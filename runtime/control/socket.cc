@@ -1,0 +1,181 @@
+#include "runtime/control/socket.h"
+
+#include <ifaddrs.h>
+#include <net/if.h>
+#include <netinet/tcp.h>
+#include <sys/un.h>
+
+#include <algorithm>
+#include <memory>
+#include <optional>
+#include <set>
+
+#include "runtime/base/text.h"
+
+namespace gasket {
+namespace {
+
+constexpr int kSocketType = SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC;
+constexpr std::size_t kMaxHostAddresses = 16;
+
+template <typename Address>
+SocketAddress wrap(const Address& address, std::size_t length = sizeof(Address)) {
+  SocketAddress wrapped;
+  std::memcpy(&wrapped.storage, &address, sizeof address);
+  wrapped.length = socklen_t(length);
+  return wrapped;
+}
+
+const sockaddr* raw(const SocketAddress& address) {
+  return reinterpret_cast<const sockaddr*>(&address.storage);
+}
+
+in6_addr mapped(in_addr address) {
+  in6_addr wide{};
+  wide.s6_addr32[2] = htonl(0xffff);
+  wide.s6_addr32[3] = address.s_addr;
+  return wide;
+}
+
+void set_option(int socket, int level, int option, int value) {
+  ::setsockopt(socket, level, option, &value, sizeof value);
+}
+
+sockaddr_storage address_by(int (*query)(int, sockaddr*, socklen_t*), int socket) {
+  sockaddr_storage storage{};
+  socklen_t length = sizeof storage;
+  query(socket, reinterpret_cast<sockaddr*>(&storage), &length);
+  const auto& wide = reinterpret_cast<const sockaddr_in6&>(storage);
+  if (storage.ss_family != AF_INET6 || !IN6_IS_ADDR_V4MAPPED(&wide.sin6_addr)) return storage;
+  return SocketAddress::tcp(wide.sin6_addr, ntohs(wide.sin6_port)).storage;
+}
+
+long transfer_result(ssize_t result) {
+  if (result >= 0) return result;
+  return errno == EAGAIN || errno == EINTR ? 0 : -errno;
+}
+
+std::optional<in6_addr> routable_address(const ifaddrs& entry) {
+  if (entry.ifa_addr == nullptr || (entry.ifa_flags & IFF_UP) == 0) return std::nullopt;
+  if (entry.ifa_addr->sa_family == AF_INET) {
+    return mapped(reinterpret_cast<const sockaddr_in*>(entry.ifa_addr)->sin_addr);
+  }
+  if (entry.ifa_addr->sa_family != AF_INET6) return std::nullopt;
+  const in6_addr& address = reinterpret_cast<const sockaddr_in6*>(entry.ifa_addr)->sin6_addr;
+  return IN6_IS_ADDR_LINKLOCAL(&address) ? std::nullopt : std::optional(address);
+}
+
+}  // namespace
+
+SocketAddress SocketAddress::local(std::string_view name) {
+  sockaddr_un address{AF_UNIX, {}};
+  const std::size_t length = name.copy(address.sun_path + 1, sizeof address.sun_path - 1);
+  return wrap(address, offsetof(sockaddr_un, sun_path) + 1 + length);
+}
+
+SocketAddress SocketAddress::tcp(const in6_addr& address, std::uint16_t port) {
+  if (IN6_IS_ADDR_V4MAPPED(&address)) {
+    return wrap(sockaddr_in{AF_INET, htons(port), {address.s6_addr32[3]}, {}});
+  }
+  return wrap(sockaddr_in6{AF_INET6, htons(port), 0, address, 0});
+}
+
+FileDescriptor listen_on(const SocketAddress& address) {
+  constexpr const char* kAction = "cannot listen for the job's other ranks";
+  FileDescriptor socket(checked(::socket(address.storage.ss_family, kSocketType, 0), kAction));
+  if (address.storage.ss_family == AF_INET6) set_option(socket.get(), IPPROTO_IPV6, IPV6_V6ONLY, 0);
+  checked(::bind(socket.get(), raw(address), address.length), kAction);
+  checked(::listen(socket.get(), SOMAXCONN), kAction);
+  return socket;
+}
+
+FileDescriptor listen_on_tcp(bool loopback_only) {
+  if (loopback_only) return listen_on(SocketAddress::tcp(loopback_address(), 0));
+  const bool has_ipv6 = bool(FileDescriptor(::socket(AF_INET6, kSocketType, 0)));
+  return listen_on(SocketAddress::tcp(has_ipv6 ? in6addr_any : mapped({INADDR_ANY}), 0));
+}
+
+std::uint16_t port_of(int socket) {
+  const sockaddr_storage address = local_address_of(socket);
+  static_assert(offsetof(sockaddr_in, sin_port) == offsetof(sockaddr_in6, sin6_port));
+  return ntohs(reinterpret_cast<const sockaddr_in&>(address).sin_port);
+}
+
+int start_connecting(const SocketAddress& address, FileDescriptor& socket) {
+  socket = FileDescriptor(::socket(address.storage.ss_family, kSocketType, 0));
+  if (!socket) return errno;
+  const bool started =
+      ::connect(socket.get(), raw(address), address.length) == 0 || errno == EINPROGRESS;
+  return started ? 0 : errno;
+}
+
+void detect_silence(int socket, std::chrono::seconds limit) {
+  set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1);
+  set_option(socket, SOL_SOCKET, SO_KEEPALIVE, 1);
+  set_option(socket, IPPROTO_TCP, TCP_KEEPIDLE, std::clamp(int(limit.count() / 3), 1, 32767));
+  set_option(socket, IPPROTO_TCP, TCP_KEEPINTVL, 1);
+  // Checked at each probe, so half an interval less ends the connection at the limit.
+  set_option(socket, IPPROTO_TCP, TCP_USER_TIMEOUT, int(limit.count()) * 1000 - 500);
+}
+
+long send_some(int socket, ByteView bytes, int file) {
+  iovec part{const_cast<std::byte*>(bytes.data()), bytes.size()};
+  alignas(cmsghdr) char rights[CMSG_SPACE(sizeof file)] = {};
+  msghdr message{nullptr, 0, &part, 1, nullptr, 0, 0};
+  if (file >= 0) {
+    message.msg_control = rights;
+    message.msg_controllen = sizeof rights;
+    cmsghdr* header = CMSG_FIRSTHDR(&message);
+    header->cmsg_len = CMSG_LEN(sizeof file);
+    header->cmsg_level = SOL_SOCKET;
+    header->cmsg_type = SCM_RIGHTS;
+    std::memcpy(CMSG_DATA(header), &file, sizeof file);
+  }
+  return transfer_result(::sendmsg(socket, &message, MSG_NOSIGNAL));
+}
+
+long receive_some(int socket, std::span<std::byte> space, std::deque<FileDescriptor>* files) {
+  iovec part{space.data(), space.size()};
+  alignas(cmsghdr) char rights[CMSG_SPACE(sizeof(int))];
+  // Without room for them, the kernel closes the files that a stranger sends.
+  msghdr message{nullptr, 0, &part, 1, rights, files != nullptr ? CMSG_LEN(sizeof(int)) : 0, 0};
+  const ssize_t size = ::recvmsg(socket, &message, MSG_CMSG_CLOEXEC);
+  if (size == 0) return -EPIPE;
+  if (size > 0 && files != nullptr) {
+    const cmsghdr* header = CMSG_FIRSTHDR(&message);
+    int file = -1;
+    if (header != nullptr) std::memcpy(&file, CMSG_DATA(header), sizeof file);
+    // A file for which this process had no descriptor left keeps its place in line.
+    if (file >= 0 || (message.msg_flags & MSG_CTRUNC) != 0) files->emplace_back(file);
+  }
+  return transfer_result(size);
+}
+
+sockaddr_storage local_address_of(int socket) { return address_by(::getsockname, socket); }
+sockaddr_storage peer_address_of(int socket) { return address_by(::getpeername, socket); }
+
+in6_addr loopback_address() { return mapped({htonl(INADDR_LOOPBACK)}); }
+
+std::vector<in6_addr> host_addresses(const std::string& interface) {
+  ifaddrs* first = nullptr;
+  checked(::getifaddrs(&first), "cannot list the network interfaces");
+  const std::unique_ptr<ifaddrs, void (*)(ifaddrs*)> list(first, ::freeifaddrs);
+  std::vector<in6_addr> addresses;
+  std::set<std::string> choices;
+  for (const ifaddrs* entry = first; entry != nullptr; entry = entry->ifa_next) {
+    const auto address = routable_address(*entry);
+    if (!address) continue;
+    choices.insert(entry->ifa_name);
+    const bool wanted =
+        interface.empty() ? (entry->ifa_flags & IFF_LOOPBACK) == 0 : interface == entry->ifa_name;
+    if (wanted && addresses.size() < kMaxHostAddresses) addresses.push_back(*address);
+  }
+  if (addresses.empty() && !interface.empty()) {
+    throw Error(Status::bad_environment,
+                text("GASPI_INTERFACE={:?} is not an interface with an address; choose from {}",
+                     interface, join({choices.begin(), choices.end()}, ", ")));
+  }
+  return addresses;
+}
+
+}  // namespace gasket

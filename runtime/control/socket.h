@@ -1,0 +1,51 @@
+// Non-blocking stream sockets: abstract Unix ones inside a host, TCP between hosts.
+#pragma once
+
+#include <netinet/in.h>
+#include <sys/socket.h>
+
+#include <chrono>
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "runtime/base/bytes.h"
+#include "runtime/base/file_descriptor.h"
+
+namespace gasket {
+
+struct SocketAddress {
+  static SocketAddress local(std::string_view name);
+  static SocketAddress tcp(const in6_addr& address, std::uint16_t port);
+
+  sockaddr_storage storage{};
+  socklen_t length = 0;
+};
+
+FileDescriptor listen_on(const SocketAddress& address);
+
+// On an ephemeral port, for IPv4 and, where the host has it, IPv6.
+FileDescriptor listen_on_tcp(bool loopback_only);
+std::uint16_t port_of(int socket);
+
+// Returns an errno value, or 0 if `socket` is connected or connecting.
+int start_connecting(const SocketAddress& address, FileDescriptor& socket);
+
+// Has a TCP connection fail with an error once its peer's kernel has been silent for this long.
+void detect_silence(int socket, std::chrono::seconds limit);
+
+// These return the bytes moved, 0 if the socket is not ready, or minus an errno value.
+// The end of the stream reads as -EPIPE.
+long send_some(int socket, ByteView bytes, int file = -1);
+long receive_some(int socket, std::span<std::byte> space, std::deque<FileDescriptor>* files = {});
+
+// With IPv4 addresses as AF_INET, also on an IPv6 socket.
+sockaddr_storage local_address_of(int socket);
+sockaddr_storage peer_address_of(int socket);
+
+in6_addr loopback_address();
+
+// The addresses by which other hosts might reach this one; only `interface`'s if that is not empty.
+std::vector<in6_addr> host_addresses(const std::string& interface);
+
+}  // namespace gasket

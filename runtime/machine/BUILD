@@ -1,0 +1,14 @@
+load("//build:defs.bzl", "gasket_library")
+
+gasket_library(
+    name = "machine",
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["*_test.cc"],
+    ),
+    hdrs = glob(["*.h"]),
+    visibility = ["//build:core_users"],
+    deps = [
+        "//runtime/base",
+    ],
+)

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+
+#include "runtime/config/limits.h"
+#include "runtime/memory/segment_table.h"
+#include "runtime/sync/thread_slot.h"
+
+namespace gasket {
+
+// The index of the first one that is set, or `count`.
+std::uint32_t scan_notifications(const Notification* first, std::uint32_t count);
+
+// The receiving side of notifications.
+class Notifications {
+ public:
+  Notifications(const Limits& limits, Progress& progress, const SegmentTable& segments)
+      : count_(limits.notifications), progress_(progress), segments_(segments) {}
+
+  Status wait_for_any(SegmentId id, std::uint32_t begin, std::uint32_t count, std::uint32_t& found,
+                      const Deadline& deadline) {
+    return progress_.wait(deadline, [&]() GASKET_INLINE {
+      const ReadSection section;
+      const Segment* segment = segments_.find(id);
+      if (segment == nullptr) return Status::bad_segment;
+      if (count == 0) return Status::success;
+      if (!fits(begin, count, count_)) {
+        return begin >= count_ ? Status::bad_notification_id : Status::bad_count;
+      }
+      const Notification* first = segment->notifications() + begin;
+      const std::uint32_t index = first->load(std::memory_order_acquire) != 0 ? 0
+                                  : count == 1                                ? 1
+                                               : scan_notifications(first, count);
+      if (index == count) return Status::timeout;
+      found = begin + index;
+      return Status::success;
+    });
+  }
+
+  Status reset(SegmentId id, std::uint32_t notification, std::uint32_t& old_value) {
+    {
+      const ReadSection section;
+      const Segment* segment = segments_.find(id);
+      if (segment == nullptr) return Status::bad_segment;
+      if (notification >= count_) return Status::bad_notification_id;
+      old_value = segment->notifications()[notification].exchange(0, std::memory_order_acq_rel);
+    }
+    // Some programs poll with this call alone.
+    if (old_value == 0) progress_.poll();
+    return Status::success;
+  }
+
+ private:
+  const std::uint32_t count_;
+  Progress& progress_;
+  const SegmentTable& segments_;
+};
+
+}  // namespace gasket

@@ -1,0 +1,96 @@
+#include "runtime/memory/segment.h"
+
+#include <sys/mman.h>
+
+#include "runtime/base/text.h"
+#include "runtime/machine/resources.h"
+
+namespace gasket {
+namespace {
+
+using Kind = Segment::Shape::Kind;
+
+// Allocating never fails for lack of memory: touching it wakes the OOM killer. So ask first.
+void require_headroom(std::size_t needed, std::size_t segment_size) {
+  constexpr std::size_t kNotWorthAsking = std::size_t(1) << 20;
+  if (needed <= kNotWorthAsking) return;
+  if (const std::uint64_t headroom = memory_headroom(); needed > headroom) {
+    throw Error(Status::out_of_memory,
+                text("a segment of {} bytes does not fit: {} bytes of memory are free",
+                     segment_size, headroom));
+  }
+}
+
+// In steps, because the host's other ranks are taking memory at the same time.
+void populate(std::byte* data, std::size_t size) {
+  constexpr std::size_t kStep = std::size_t(64) << 20;
+  const std::size_t page = page_size();
+  for (std::size_t done = 0; done < size; done += kStep) {
+    if (done != 0) require_headroom(size - done, size);
+    const std::size_t step = std::min(kStep, size - done);
+    if (::madvise(data + done, step, MADV_POPULATE_WRITE) == 0) continue;
+    if (errno != EINVAL) throw_system_error("cannot populate a segment", ENOMEM);
+    for (std::size_t at = 0; at < step; at += page) data[done + at] = {};  // before Linux 5.14
+  }
+}
+
+void require_mapped(void* address, std::size_t size) {
+  const auto first = reinterpret_cast<std::uintptr_t>(address);
+  const std::size_t lead = first % page_size();
+  if (!fits(first, size, INTPTR_MAX) ||
+      ::msync(static_cast<std::byte*>(address) - lead, lead + size, MS_ASYNC) != 0) {
+    throw Error(Status::bad_segment_size,
+                text("cannot bind {} bytes at {}: not all of them are mapped", size, address));
+  }
+}
+
+}  // namespace
+
+Segment::Segment(SegmentName name, const Shape& shape, std::uint32_t notification_count,
+                 const Routes& routes)
+    : name_(name),
+      size_(shape.size),
+      notification_count_(notification_count),
+      network_transport_(routes.network().transport) {
+  const bool bound = shape.kind == Kind::bound;
+  const bool window = shape.kind == Kind::window;
+  if (bound) require_mapped(shape.address, size_);
+  if (!bound && !window) require_headroom(size_, size_);
+
+  const std::size_t notification_offset = bound || window ? 0 : round_up(size_, page_size());
+  if (window) notification_count_ = size_ / sizeof(Notification);
+  const std::size_t length =
+      round_up(notification_offset + notification_count_ * sizeof(Notification) + 1, page_size());
+
+  Transport* local = routes.local().transport;
+  if (local != nullptr) file_ = create_memory_file("gasket-segment", length);
+  memory_ = file_ ? Mapping::shared(file_.get(), length) : Mapping::anonymous(length);
+  data_ = bound ? static_cast<std::byte*>(shape.address) : memory_.data();
+  notifications_ = reinterpret_cast<Notification*>(memory_.data() + notification_offset);
+  ::madvise(memory_.data(), window ? length : notification_offset,
+            window ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
+  if (shape.kind == Kind::populated) populate(data_, size_);
+
+  if (local != nullptr) {
+    shared_ = local->register_memory({memory_.data(), length, file_.get(), 0});
+    if (bound) bound_ = local->register_memory({data_, size_});
+  }
+  if (routes.network().transport != nullptr && !window) {
+    network_ = routes.network().transport->register_memory({data_, size_});
+  }
+}
+
+SegmentDescriptor Segment::descriptor() const {
+  return {name_, size_, reinterpret_cast<std::uintptr_t>(data_) % 8};
+}
+
+std::size_t Segment::notification_offset() const {
+  return std::size_t(reinterpret_cast<std::byte*>(notifications_) - memory_.data());
+}
+
+void Segment::discard_pages() {
+  network_.reset();
+  if (file_) ::madvise(memory_.data(), memory_.size(), MADV_REMOVE);
+}
+
+}  // namespace gasket

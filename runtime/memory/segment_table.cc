@@ -1,0 +1,170 @@
+#include "runtime/memory/segment_table.h"
+
+#include <algorithm>
+
+#include "runtime/sync/thread_slot.h"
+
+namespace gasket {
+
+SegmentTable::SegmentTable(const Job& job, const Limits& limits, Progress& progress,
+                           Channel& channel, Membership& membership, const Routes& routes,
+                           Directory& directory)
+    : job_(job),
+      limits_(limits),
+      progress_(progress),
+      channel_(channel),
+      membership_(membership),
+      routes_(routes),
+      directory_(directory) {
+  channel.on(Topic::attach_request,
+             [this](const ControlMessage& message) { serve_attach(message); });
+}
+
+Status SegmentTable::check_addition(SegmentId id, const Segment::Shape& shape) const {
+  if (shape.kind == Segment::Shape::Kind::bound && shape.address == nullptr) {
+    return Status::null_pointer;
+  }
+  if (shape.size == 0) return Status::bad_segment_size;
+  if (entries_.contains(id)) return Status::bad_segment;
+  const auto in_use = std::distance(entries_.begin(), entries_.lower_bound(kFirstWindow));
+  return id < kFirstWindow && in_use >= limits_.segments ? Status::too_many_segments
+                                                         : Status::success;
+}
+
+Status SegmentTable::add(SegmentId id, const Segment::Shape& shape, SegmentDescriptor& descriptor) {
+  std::unique_lock lock(mutex_);
+  if (const Status status = check_addition(id, shape); status != Status::success) return status;
+  Entry& entry = entries_[id];
+  const SegmentName name{id, ++last_serial_};
+
+  // Touching and registering take long, and the service thread needs the table.
+  lock.unlock();
+  std::unique_ptr<Segment> segment;
+  try {
+    segment = std::make_unique<Segment>(name, shape, limits_.job_notifications, routes_);
+    directory_.add_own(*segment);
+  } catch (...) {
+    lock.lock();
+    entries_.erase(id);
+    throw;
+  }
+  descriptor = segment->descriptor();
+  lock.lock();
+  published_[id] = segment.get();
+  entry.segment = std::move(segment);
+  return Status::success;
+}
+
+Status SegmentTable::remove(SegmentId id, const Drain& drain) {
+  std::unique_lock lock(mutex_);
+  const auto found = entries_.find(id);
+  if (found == entries_.end() || !found->second.segment || found->second.closing) {
+    return Status::bad_segment;
+  }
+  Entry& entry = found->second;
+  Segment& segment = *entry.segment;
+  entry.closing = true;
+  lock.unlock();
+
+  drain(segment);
+  revoke(segment.name(), entry.attached_peers);
+  directory_.remove(job_.rank, segment.name());
+  published_[id] = nullptr;
+  wait_for_readers();
+  drain(segment);  // of what another thread posted meanwhile
+  segment.discard_pages();
+  // Immediates name a segment by its id alone, so none may be left over for the next of that id.
+  progress_.drain();
+
+  lock.lock();
+  const auto removed = entries_.extract(found);
+  lock.unlock();
+  return Status::success;
+}
+
+// A late write to memory that a device has forgotten breaks the whole connection, so peers get a
+// moment to finish. Their service threads answer; one that is stopped does not hold us up for long.
+void SegmentTable::revoke(SegmentName name, const std::set<Rank>& peers) {
+  const auto key = std::bit_cast<std::uint64_t>(name);
+  std::set<Rank> awaited;
+  for (const Rank peer : peers) {
+    channel_.ask(peer, Topic::revoke_segment, key);
+    if (!routes_.to(peer).capabilities.maps_memory) awaited.insert(peer);
+  }
+  progress_.wait_until(
+      Deadline(std::chrono::seconds(1)),
+      [&] {
+        std::erase_if(awaited, [&](Rank peer) {
+          return membership_.state(peer).gone() || channel_.ask(peer, Topic::revoke_segment, key);
+        });
+        return awaited.empty();
+      },
+      Awaited::control);
+  for (const Rank peer : peers) channel_.stop_asking(peer, Topic::revoke_segment, key);
+}
+
+void SegmentTable::clear() {
+  for (std::atomic<Segment*>& segment : published_) segment = nullptr;
+  entries_.clear();
+}
+
+Status SegmentTable::register_with(SegmentId id, Rank peer, const Deadline& deadline) {
+  SegmentDescriptor descriptor;
+  {
+    const ReadSection section;
+    const Segment* segment = find(id);
+    if (segment == nullptr) return Status::bad_segment;
+    descriptor = segment->descriptor();
+  }
+  if (peer == job_.rank) return Status::success;
+  const auto check = [&] {
+    if (channel_.ask(peer, Topic::register_segment, descriptor.name.serial, bytes_of(descriptor))) {
+      return Status::success;
+    }
+    return membership_.state(peer).gone() ? membership_.miss(peer) : Status::timeout;
+  };
+  return progress_.wait(deadline, check, Awaited::control);
+}
+
+std::vector<SegmentId> SegmentTable::ids() const {
+  std::vector<SegmentId> ids;
+  for (SegmentId id = 0; id < kFirstWindow; ++id) {
+    if (find(id) != nullptr) ids.push_back(id);
+  }
+  return ids;
+}
+
+void SegmentTable::serve_attach(const ControlMessage& message) {
+  using Part = AttachReply::Part;
+  const auto request = ByteReader(message.bytes).get<AttachRequest>();
+  const std::lock_guard lock(mutex_);
+  const Segment* segment = find(request.name);
+  std::vector<std::pair<Part, const LocalMemory*>> parts;
+  if (segment == nullptr || entries_.at(request.name.id).closing) {
+    parts.emplace_back(Part::gone, nullptr);
+  } else {
+    entries_.at(request.name.id).attached_peers.insert(message.sender);
+    if (request.wants_local != 0) {
+      parts.emplace_back(segment->is_bound() ? Part::notifications : Part::whole,
+                         segment->shared_registration());
+    }
+    if (request.wants_local != 0 && segment->is_bound()) {
+      parts.emplace_back(Part::bound_data, segment->registration(routes_.local()));
+    }
+    if (request.wants_network != 0) {
+      parts.emplace_back(Part::network_data, segment->registration(routes_.network()));
+    }
+  }
+
+  for (const auto& [part, memory] : parts) {
+    const AttachReply reply{request.name, memory != nullptr ? segment->notification_offset() : 0,
+                            memory != nullptr ? part : Part::gone, part == parts.back().first, 0};
+    ByteWriter writer;
+    writer.put(reply).put_raw(memory != nullptr ? memory->key : Bytes());
+    // If no descriptor is left for it, the peer learns that from the missing file.
+    FileDescriptor file(memory != nullptr ? ::fcntl(memory->file, F_DUPFD_CLOEXEC, 0) : -1);
+    channel_.send(message.sender, Topic::attach_reply, writer.view(), std::move(file));
+  }
+}
+
+}  // namespace gasket

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <set>
+
+#include "runtime/config/limits.h"
+#include "runtime/memory/directory.h"
+#include "runtime/memory/segment.h"
+
+namespace gasket {
+
+// This rank's segments, and the peers that have attached them.
+class SegmentTable {
+ public:
+  // Waits until no request of this rank uses the segment.
+  using Drain = std::function<void(const Segment&)>;
+
+  SegmentTable(const Job& job, const Limits& limits, Progress& progress, Channel& channel,
+               Membership& membership, const Routes& routes, Directory& directory);
+
+  // The result stays valid to the end of the caller's read section.
+  Segment* find(SegmentId id) const { return published_[id].load(std::memory_order_acquire); }
+  Segment* find(SegmentName name) const {
+    Segment* segment = name.id < kSegmentIds ? find(name.id) : nullptr;
+    return segment != nullptr && segment->name() == name ? segment : nullptr;
+  }
+
+  // Refuses wrong arguments. Throws Error if the memory cannot be had.
+  Status add(SegmentId id, const Segment::Shape& shape, SegmentDescriptor& descriptor);
+
+  Status remove(SegmentId id, const Drain& drain);
+  void clear();
+
+  Status register_with(SegmentId id, Rank peer, const Deadline& deadline);
+
+  // The program's, in ascending order.
+  std::vector<SegmentId> ids() const;
+
+ private:
+  struct Entry {
+    std::unique_ptr<Segment> segment;  // null while it is being made
+    std::set<Rank> attached_peers;
+    bool closing = false;
+  };
+
+  Status check_addition(SegmentId id, const Segment::Shape& shape) const;
+  void serve_attach(const ControlMessage& message);
+  void revoke(SegmentName name, const std::set<Rank>& peers);
+
+  const Job& job_;
+  const Limits& limits_;
+  Progress& progress_;
+  Channel& channel_;
+  Membership& membership_;
+  const Routes& routes_;
+  Directory& directory_;
+
+  std::array<std::atomic<Segment*>, kSegmentIds> published_{};
+  std::mutex mutex_;
+  std::map<SegmentId, Entry> entries_;
+  std::uint32_t last_serial_ = 0;
+};
+
+}  // namespace gasket

@@ -1,0 +1,15 @@
+load("//build:defs.bzl", "gasket_library")
+
+gasket_library(
+    name = "progress",
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["*_test.cc"],
+    ),
+    hdrs = glob(["*.h"]),
+    visibility = ["//build:core_users"],
+    deps = [
+        "//runtime/config",
+        "//runtime/sync",
+    ],
+)

@@ -1,0 +1,101 @@
+#include "runtime/progress/progress.h"
+
+#include <linux/futex.h>
+#include <sys/syscall.h>
+
+#include "runtime/progress/timespec.h"
+#include "runtime/sync/thread_slot.h"
+
+namespace gasket {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Clock::duration kSpinTime = 20us;
+constexpr Clock::duration kYieldTime = 2ms;
+
+// A sleep is this fraction of the wait so far, which bounds what it adds to that wait.
+constexpr int kSleepDivisor = 16;
+constexpr Clock::duration kLongestDataSleep = 2ms;
+constexpr Clock::duration kLongestControlSleep = 50ms;
+
+[[noreturn]] void sleep_until_exit() {
+  this_thread_slot().calls = 0;
+  for (;;) ::pause();
+}
+
+}  // namespace
+
+bool Progress::drain() {
+  constexpr int kMaxRounds = 256;
+  int rounds = 0;
+  while (rounds < kMaxRounds && run_sources()) ++rounds;
+  return rounds > 0;
+}
+
+void Progress::note_work() {
+  if (!program_polls_.load(std::memory_order_relaxed)) program_polls_ = true;
+  // A parked service thread would be woken, in vain, by each message that this thread takes.
+  attend();
+  if (sleepers_.load(std::memory_order_relaxed) != 0) wake_waiters();
+}
+
+void Progress::wake_waiters() {
+  ++activity_;
+  if (sleepers_ != 0) ::syscall(SYS_futex, &activity_, FUTEX_WAKE_PRIVATE, INT_MAX);
+}
+
+void Progress::enter(Phase phase) {
+  phase_ = phase;
+  wake_waiters();
+}
+
+bool Progress::Waiter::pause_slowly() {
+  if (progress_.phase_ == Phase::exiting) sleep_until_exit();
+  if (progress_.phase_ == Phase::closing) return false;
+  worked_ |= progress_.poll();
+  const bool crowded = progress_.crowding_ > 1;
+  if (deadline_.is_test()) {
+    if (crowded) ::sched_yield();
+    return false;
+  }
+
+  const Clock::time_point now = Clock::now();
+  const Clock::duration remaining = deadline_.remaining(now);
+  if (remaining == Clock::duration::zero()) return false;
+  if (std::exchange(worked_, false)) idle_since_ = now;
+  const Clock::duration idle = now - idle_since_;
+
+  if (awaited_ == Awaited::control) {
+    sleep(std::min(remaining, kLongestControlSleep));
+  } else if (idle >= kYieldTime) {
+    // Many ranks on a core must not use it up by waking.
+    const auto longest = kLongestDataSleep * std::max(1, int(progress_.crowding_ / 8));
+    sleep(std::min({remaining, idle / kSleepDivisor, longest}));
+  } else {
+    if (std::exchange(sleeping_, false)) --progress_.sleepers_;
+    if (crowded || idle >= kSpinTime) {
+      ::sched_yield();
+    } else {
+      spins_left_ = kSpinsPerClockReading;
+    }
+  }
+  return true;
+}
+
+// The first call only enlists, so that the caller checks once more and no wake-up is missed.
+void Progress::Waiter::sleep(Clock::duration limit) {
+  if (std::exchange(sleeping_, true)) {
+    const timespec timeout = to_timespec(limit);
+    ::syscall(SYS_futex, &progress_.activity_, FUTEX_WAIT_PRIVATE, seen_activity_, &timeout);
+  } else {
+    ++progress_.sleepers_;
+  }
+  seen_activity_ = progress_.activity_;
+}
+
+Status Progress::Waiter::give_up() const {
+  return progress_.phase_ == Phase::closing ? Status::error : Status::timeout;
+}
+
+}  // namespace gasket

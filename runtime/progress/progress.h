@@ -1,0 +1,146 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <vector>
+
+#include "runtime/base/deadline.h"
+#include "runtime/base/spin_lock.h"
+#include "runtime/base/status.h"
+#include "runtime/progress/event_loop.h"
+
+namespace gasket {
+
+// Something that moves only when it is polled: by threads that wait, or else by the service thread.
+class ProgressSource {
+ public:
+  // Bounded, non-blocking and safe from any thread. Returns whether there was work.
+  virtual bool progress() = 0;
+
+  // Whether the service thread may sleep until a descriptor, or `Progress::attend`, wakes it.
+  virtual bool arm() = 0;
+
+ protected:
+  ~ProgressSource() = default;
+};
+
+// What a wait is for.
+enum class Awaited {
+  data,     // may be a store to memory, which wakes nobody: spin, yield, then sleep briefly
+  control,  // the service thread brings it, and needs the core: sleep at once
+};
+
+// Polling and waiting, written once.
+class Progress {
+ public:
+  enum class Phase {
+    running,
+    closing,  // waits return an error
+    exiting,  // waits never return, so that no thread acts on that error while the process ends
+  };
+
+  // `crowding` is the number of ranks for each usable core.
+  Progress(EventLoop& events, double crowding) : events_(events), crowding_(crowding) {}
+
+  // Before the service thread starts.
+  void add(ProgressSource& source) { sources_.push_back(&source); }
+
+  // Calls `check` until it gives something other than Status::timeout, or the deadline passes.
+  // Makes progress at least once before it times out.
+  template <typename Check>
+  Status wait(const Deadline& deadline, Check check, Awaited awaited = Awaited::data) {
+    Status status = check();
+    if (status != Status::timeout) return status;
+    Waiter waiter(*this, deadline, awaited);
+    for (bool patient = true; patient && status == Status::timeout; status = check()) {
+      patient = waiter.pause();
+    }
+    return status == Status::timeout ? waiter.give_up() : status;
+  }
+
+  template <typename Condition>
+  Status wait_until(const Deadline& deadline, Condition holds, Awaited awaited = Awaited::data) {
+    return wait(
+        deadline, [&] { return holds() ? Status::success : Status::timeout; }, awaited);
+  }
+
+  // From a program's thread.
+  bool poll() {
+    if (!run_sources()) return false;
+    note_work();
+    return true;
+  }
+
+  // Polls until there is nothing to do, within a bound. Returns whether there was anything.
+  bool drain();
+
+  // A source has work that no descriptor will announce: see to it within a millisecond.
+  void attend() {
+    if (service_parked_ && service_parked_.exchange(false)) events_.wake();
+  }
+
+  void wake_waiters();
+  void enter(Phase phase);
+
+ private:
+  friend class ServiceThread;
+
+  class Waiter {
+   public:
+    Waiter(Progress& progress, const Deadline& deadline, Awaited awaited)
+        : progress_(progress),
+          deadline_(deadline),
+          awaited_(awaited),
+          spins_left_(awaited == Awaited::data && !deadline.is_test() && progress.crowding_ <= 1
+                          ? kSpinsPerClockReading
+                          : 0) {}
+    Waiter(const Waiter&) = delete;
+    Waiter& operator=(const Waiter&) = delete;
+    ~Waiter() {
+      if (sleeping_) --progress_.sleepers_;
+    }
+
+    // False once the deadline has passed.
+    bool pause() {
+      if (spins_left_ == 0) return pause_slowly();
+      --spins_left_;
+      worked_ |= progress_.poll();
+      return true;
+    }
+    Status give_up() const;
+
+   private:
+    static constexpr unsigned kSpinsPerClockReading = 128;
+
+    bool pause_slowly();
+    void sleep(Clock::duration limit);
+
+    Progress& progress_;
+    const Deadline& deadline_;
+    Awaited awaited_;
+    unsigned spins_left_;
+    bool worked_ = true;
+    bool sleeping_ = false;
+    std::uint32_t seen_activity_ = 0;
+    Clock::time_point idle_since_;
+  };
+
+  bool run_sources() {
+    bool worked = false;
+    for (ProgressSource* source : sources_) worked |= source->progress();
+    return worked;
+  }
+  void note_work();
+
+  EventLoop& events_;
+  const double crowding_;
+  std::vector<ProgressSource*> sources_;
+  std::atomic<Phase> phase_{Phase::running};
+
+  alignas(kCacheSeparation) std::atomic<bool> program_polls_{false};
+  std::atomic<bool> service_parked_{false};
+  std::atomic<unsigned> sleepers_{0};
+  std::atomic<std::uint32_t> activity_{0};  // a futex
+};
+
+}  // namespace gasket

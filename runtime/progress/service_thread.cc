@@ -1,0 +1,89 @@
+#include "runtime/progress/service_thread.h"
+
+#include <algorithm>
+#include <csignal>
+
+#include "runtime/config/log.h"
+#include "runtime/progress/timespec.h"
+
+namespace gasket {
+namespace {
+
+// It takes up to two ticks to notice that the program has stopped polling.
+constexpr Clock::duration kTick = std::chrono::microseconds(400);
+constexpr Clock::duration kParkedSleep = std::chrono::milliseconds(200);
+
+// The program's signals must reach the program's threads.
+class BlockedSignals {
+ public:
+  BlockedSignals() {
+    sigset_t all;
+    ::sigfillset(&all);
+    ::pthread_sigmask(SIG_SETMASK, &all, &previous_);
+  }
+  BlockedSignals(const BlockedSignals&) = delete;
+  BlockedSignals& operator=(const BlockedSignals&) = delete;
+  ~BlockedSignals() { ::pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
+
+ private:
+  sigset_t previous_;
+};
+
+}  // namespace
+
+ServiceThread::ServiceThread(EventLoop& events, Progress& progress,
+                             const std::vector<int>& descriptors)
+    : events_(events), progress_(progress), watched_{{events.descriptor(), POLLIN, 0}} {
+  for (const int descriptor : descriptors) watched_.push_back({descriptor, POLLIN, 0});
+  const BlockedSignals blocked;
+  thread_ = std::thread([this] { run(); });
+}
+
+ServiceThread::~ServiceThread() {
+  stopping_ = true;
+  events_.wake();
+  thread_.join();
+}
+
+void ServiceThread::run() {
+  ::pthread_setname_np(::pthread_self(), "gasket-service");
+  while (!stopping_) {
+    try {
+      serve_once();
+    } catch (const std::exception& error) {
+      log::error("{}", error.what());
+      next_sleep_ = kTick;
+    }
+  }
+}
+
+void ServiceThread::serve_once() {
+  const timespec timeout = to_timespec(std::min(next_sleep_, events_.until_next_timer()));
+  const int ready = ::ppoll(watched_.data(), armed_ ? watched_.size() : 1, &timeout, nullptr);
+  progress_.service_parked_ = false;
+  announced_ = ready > 0;
+
+  bool handled_events = announced_ && watched_[0].revents != 0 && events_.dispatch();
+  handled_events |= events_.run_timers();
+  if (handled_events) progress_.wake_waiters();
+  next_sleep_ = prepare_to_sleep(handled_events);
+}
+
+Clock::duration ServiceThread::prepare_to_sleep(bool handled_events) {
+  const bool was_quiet = std::exchange(armed_, false) && !announced_ && !handled_events;
+  const bool program_polls = progress_.program_polls_.exchange(false);
+  const bool worked = (!program_polls || announced_ || handled_events) && progress_.drain();
+  if (worked) progress_.wake_waiters();
+  if (program_polls) return kTick;
+
+  // Parking comes only after a tick in which nothing happened. That spares a busy program its calls
+  // to `attend`, and lets a source arm itself without a fence against its senders.
+  const bool parks = was_quiet && !worked;
+  progress_.service_parked_ = parks;
+  armed_ = std::ranges::all_of(progress_.sources_, &ProgressSource::arm);
+  if (armed_) return parks ? kParkedSleep : kTick;
+  progress_.service_parked_ = false;
+  return worked ? Clock::duration::zero() : kTick;
+}
+
+}  // namespace gasket

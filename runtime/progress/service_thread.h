@@ -1,0 +1,38 @@
+#pragma once
+
+#include <poll.h>
+
+#include <atomic>
+#include <thread>
+#include <vector>
+
+#include "runtime/progress/progress.h"
+
+namespace gasket {
+
+// The one background thread of a rank. It serves the control channel, and drives the transports
+// while no thread of the program does. It never spins.
+class ServiceThread {
+ public:
+  // `descriptors` announce work for the progress sources once those are armed.
+  ServiceThread(EventLoop& events, Progress& progress, const std::vector<int>& descriptors);
+  ServiceThread(const ServiceThread&) = delete;
+  ServiceThread& operator=(const ServiceThread&) = delete;
+  ~ServiceThread();
+
+ private:
+  void run();
+  void serve_once();
+  Clock::duration prepare_to_sleep(bool handled_events);
+
+  EventLoop& events_;
+  Progress& progress_;
+  std::vector<pollfd> watched_;  // the event loop first
+  bool armed_ = false;
+  bool announced_ = false;
+  Clock::duration next_sleep_{};
+  std::atomic<bool> stopping_{false};
+  std::thread thread_;
+};
+
+}  // namespace gasket

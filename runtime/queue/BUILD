@@ -1,0 +1,14 @@
+load("//build:defs.bzl", "gasket_library")
+
+gasket_library(
+    name = "queue",
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["*_test.cc"],
+    ),
+    hdrs = glob(["*.h"]),
+    visibility = ["//build:core_users"],
+    deps = [
+        "//runtime/memory",
+    ],
+)

@@ -1,0 +1,173 @@
+#include "runtime/queue/queue.h"
+
+#include <algorithm>
+
+namespace gasket {
+namespace {
+
+void set_hint(std::atomic<std::uint32_t>& hint, Lane lane) {
+  if ((hint & 1U << lane) == 0) hint |= 1U << lane;
+}
+
+}  // namespace
+
+std::uint64_t FlushMarks::requests_left() const {
+  std::uint64_t left = 0;
+  for (const auto& [stream, position] : marks_)
+    left += position - std::min(position, stream->retired());
+  return left;
+}
+
+Queue::Queue(const Context& context, Lane lane, std::uint32_t capacity)
+    : capacity_(capacity),
+      context_(context),
+      shared_{lane,
+              context.routes,
+              context.directory,
+              context.membership,
+              *this,
+              RequestPool(capacity + kMaxListItems)} {}
+
+Stream& Queue::find_stream(Rank peer) {
+  const Routes& routes = context_.routes;
+  const Route& route = shared_.lane == kAtomicLane ? routes.for_atomics(peer) : routes.to(peer);
+  const auto [entry, is_new] = streams_.try_emplace(peer, shared_, peer, route);
+  if (is_new) context_.channel.watch(peer);
+  return *(last_stream_ = &entry->second);
+}
+
+void Queue::submit(Stream& stream) {
+  if (!stream.idle() && !stream.may_hold_back()) stream.advance();
+  list(stream);
+  if (stream.has_backlog()) {
+    publish(State::backlogged);
+  } else if (!stream.idle() && is_idle()) {
+    publish(State::in_flight);
+  }
+}
+
+void Queue::list(Stream& stream) {
+  if (!stream.idle() && !std::exchange(stream.listed_active, true)) active_.push_back(&stream);
+  if (!stream.listed_unsettled && !stream.settled()) {
+    stream.listed_unsettled = true;
+    unsettled_.push_back(&stream);
+    set_hint(context_.hints.maybe_unsettled, shared_.lane);
+  }
+}
+
+void Queue::publish(State state) {
+  if (state_.load(std::memory_order_relaxed) == state) return;
+  state_ = state;
+  if (state != State::idle) set_hint(context_.hints.maybe_active, shared_.lane);
+  if (state == State::backlogged) context_.progress.attend();
+}
+
+bool Queue::advance_streams() {
+  bool moved = false;
+  bool backlogged = false;
+  std::erase_if(active_, [&](Stream* stream) {
+    moved |= stream->advance();
+    backlogged |= stream->has_backlog();
+    stream->listed_active = !stream->idle();
+    return !stream->listed_active;
+  });
+  publish(active_.empty() ? State::idle : backlogged ? State::backlogged : State::in_flight);
+  return moved;
+}
+
+// Returns whether that has finished everything.
+bool Queue::hasten() {
+  advance_streams();
+  for (Stream* stream : active_) stream->request_completion();
+  return active_.empty();
+}
+
+bool Queue::advance() {
+  const BiasedLock::Guard guard(lock_);
+  return advance_streams();
+}
+
+void Queue::request_completion() {
+  const BiasedLock::Guard guard(lock_);
+  hasten();
+}
+
+void Queue::retire(const Request& request, bool succeeded) {
+  if (request.kind == Work::Kind::read && request.notice && succeeded) {
+    request.local->notifications()[request.notice.id].store(request.notice.value,
+                                                            std::memory_order_release);
+  }
+  if (request.result != nullptr) {
+    request.result->old_value = request.old_value;
+    request.result->status = succeeded ? Status::success : Status::error;
+  } else if (request.tag != 0) {
+    tagged_.push_back({request.tag, request.tagged_entries, succeeded});
+  } else if (request.kind != Work::Kind::flush) {
+    failed_ |= !succeeded;
+  }
+}
+
+std::size_t Queue::take_tagged(std::span<TaggedCompletion> taken) {
+  const BiasedLock::Guard guard(lock_);
+  if (!is_idle()) hasten();
+  const std::size_t count = std::min(taken.size(), tagged_.size());
+  std::uint32_t freed = 0;
+  for (std::size_t index = 0; index < count; ++index)
+    freed += (taken[index] = tagged_[index]).entries;
+  tagged_.erase(tagged_.begin(), tagged_.begin() + std::ptrdiff_t(count));
+  tagged_entries_ -= freed;
+  entries_.store(entries() - freed, std::memory_order_relaxed);
+  return count;
+}
+
+void Queue::flush(const PeerFilter& includes, FlushMarks& marks) {
+  const BiasedLock::Guard guard(lock_);
+  for (Stream* stream : unsettled_) {
+    if (!includes(stream->peer())) continue;
+    marks.add(*stream, stream->flush());
+    list(*stream);
+  }
+  advance_streams();
+  std::erase_if(unsettled_,
+                [](Stream* stream) { return !(stream->listed_unsettled = !stream->settled()); });
+  if (unsettled_.empty()) context_.hints.maybe_unsettled &= ~(1U << shared_.lane);
+}
+
+void Queue::take_answer(Rank peer, const AnswerRecord& answer) {
+  const BiasedLock::Guard guard(lock_);
+  stream_to(peer).take_answer(answer);
+  advance_streams();
+}
+
+bool Queue::uses(const Segment& segment) {
+  const BiasedLock::Guard guard(lock_);
+  hasten();
+  return std::ranges::any_of(active_, [&](const Stream* stream) { return stream->uses(segment); });
+}
+
+bool Queue::has_backlog_to(Rank peer) {
+  const BiasedLock::Guard guard(lock_);
+  return stream_to(peer).has_backlog();
+}
+
+bool Queue::has_failed() {
+  const BiasedLock::Guard guard(lock_);
+  return failed_;
+}
+
+void Queue::abandon(Rank peer) {
+  const BiasedLock::Guard guard(lock_);
+  if (const auto found = streams_.find(peer); found != streams_.end()) found->second.advance();
+  advance_streams();
+}
+
+void Queue::purge() {
+  const BiasedLock::Guard guard(lock_);
+  advance_streams();
+  for (Stream* stream : active_) stream->abandon(false);
+  advance_streams();
+  failed_ = false;
+  entries_.store(tagged_entries_, std::memory_order_relaxed);
+}
+
+}  // namespace gasket

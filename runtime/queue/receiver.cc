@@ -1,0 +1,85 @@
+#include "runtime/queue/receiver.h"
+
+namespace gasket {
+namespace {
+
+void notify(const Segment& segment, Notice notice) {
+  if (!notice || notice.id >= segment.notification_count()) return;
+  segment.notifications()[notice.id].store(notice.value, std::memory_order_release);
+}
+
+}  // namespace
+
+void Receiver::completed(Cookie cookie, bool succeeded, std::uint64_t old_value) {
+  static_cast<Request*>(cookie)->complete(succeeded, old_value);
+}
+
+void Receiver::received(Rank sender, ByteView message) {
+  for (ByteReader reader(message); !reader.rest().empty();) {
+    const auto header = reader.get<RecordHeader>();
+    handle(sender, header, ByteReader(reader.get_raw(header.body_size)));
+    const std::size_t padding = round_up(header.body_size, kRecordAlignment) - header.body_size;
+    reader.get_raw(std::min(padding, reader.rest().size()));
+  }
+}
+
+void Receiver::received_immediate(std::uint64_t immediate) {
+  const ImmediateFormat format(routes_.network().capabilities.immediate_bits);
+  const ReadSection section;
+  if (const Segment* segment = segments_.find(format.segment(immediate))) {
+    notify(*segment, format.notice(immediate));
+  }
+}
+
+void Receiver::handle(Rank sender, const RecordHeader& header, ByteReader body) {
+  const auto answer = [&](const AnswerRecord& record, bool must_arrive) {
+    messenger_.send_record(sender, bytes_of(Record(record, 0, header.argument)), {}, must_arrive);
+  };
+  switch (header.type) {
+    case RecordType::write:
+      return write(body);
+    case RecordType::read:
+      return answer(read(sender, body.get<ReadRecord>()), true);
+    case RecordType::atomic:
+      return answer(apply(body.get<AtomicRecord>()), true);
+    case RecordType::flush:
+      return answer({body.get<QuestionRecord>().question, 1, 0}, false);
+    case RecordType::answer:
+      return queues_.lane(header.argument).take_answer(sender, body.get<AnswerRecord>());
+    default:
+      return handlers_.at(std::size_t(header.type))(sender, header.argument, body);
+  }
+}
+
+// What names a deleted segment is dropped.
+void Receiver::write(ByteReader body) const {
+  const auto record = body.get<WriteRecord>();
+  const ByteView data = body.rest();
+  const ReadSection section;
+  const Segment* segment = segments_.find(record.segment);
+  if (segment == nullptr || !fits(record.offset, data.size(), segment->size())) return;
+  std::memcpy(segment->data() + record.offset, data.data(), data.size());
+  notify(*segment, record.notice);
+}
+
+AnswerRecord Receiver::read(Rank sender, const ReadRecord& record) {
+  const ReadSection section;
+  const Segment* segment = segments_.find(record.source);
+  if (segment == nullptr || !fits(record.source_offset, record.size, segment->size())) {
+    return {record.question, 0, 0};
+  }
+  messenger_.write(sender, record.target, record.target_offset,
+                   {segment->data() + record.source_offset, record.size}, {});
+  return {record.question, 1, 0};
+}
+
+AnswerRecord Receiver::apply(const AtomicRecord& record) const {
+  const ReadSection section;
+  const Segment* segment = segments_.find(record.operation.segment);
+  if (segment == nullptr || !fits(record.operation.offset, 8, segment->size())) {
+    return {record.question, 0, 0};
+  }
+  return {record.question, 1, record.operation.apply(segment->data())};
+}
+
+}  // namespace gasket

@@ -1,0 +1,131 @@
+// A stream's bookkeeping. The paths are in stream_paths.cc.
+#include "runtime/queue/stream.h"
+
+namespace gasket {
+
+using Kind = Work::Kind;
+
+Request& Stream::append(const Work& work) {
+  Request& request = shared_.pool.take(work);
+  (head_ == nullptr ? head_ : tail_->next) = &request;
+  tail_ = &request;
+  ++appended_;
+  if (unposted_ == nullptr) unposted_ = &request, held_bytes_ = 0;
+
+  if (work.kind == Kind::write) {
+    held_bytes_ += sizeof(Record<WriteRecord>) + work.size;
+    needs_flush_ = true;
+  } else {
+    stop_holding_back();
+  }
+  return request;
+}
+
+bool Stream::try_send_record(ByteView fixed, ByteView payload, bool needs_flush) {
+  needs_flush_ |= needs_flush;
+  const bool is_next =
+      unposted_ == nullptr && !device_writes_unflushed_ && device_flush_ == nullptr;
+  if (!is_next || !shared_.membership.state(peer_).healthy()) return false;
+  const bool sent = route_.transport->post(shared_.lane, peer_, {}, {fixed, payload}) == 1;
+  unconfirmed_ |= sent;
+  return sent;
+}
+
+void Stream::send_record(ByteView fixed, ByteView payload, bool needs_flush) {
+  if (try_send_record(fixed, payload, needs_flush)) return;
+  Bytes& record = append({.kind = Kind::record}).record;
+  record.assign(fixed.begin(), fixed.end());
+  record.insert(record.end(), payload.begin(), payload.end());
+}
+
+bool Stream::advance() {
+  const PeerState state = shared_.membership.state(peer_);
+  if (state.unreachable()) [[unlikely]] {
+    const bool had_work = !idle();
+    retire_finished();
+    abandon(state.has(PeerState::kLeft) && !state.has(PeerState::kDead));
+    return had_work;
+  }
+  bool moved = retire_finished();
+  if (state.has(PeerState::kSuspect)) return moved;
+  while (unposted_ != nullptr && post_next()) {
+    retire_finished();
+    moved = true;
+  }
+  if (unposted_ == nullptr && awaits_fence()) moved |= post_fence();
+  return moved;
+}
+
+void Stream::request_completion() {
+  if (head_ != nullptr && shared_.membership.state(peer_).healthy()) {
+    route_.transport->request_completion(shared_.lane, peer_);
+  }
+}
+
+void Stream::take_answer(const AnswerRecord& answer) {
+  if (answer.question <= answered_ || answer.question > asked_) return;
+  answered_ = answer.question;
+  if (answered_ == asked_ && !packed_since_fence_) packed_.clear();
+  for (Request* request = head_; request != nullptr; request = request->next) {
+    if (request->question == answer.question) {
+      request->old_value = answer.value;
+      if (answer.succeeded == 0) request->failure = Request::Failure::refused;
+      return;
+    }
+    if (request == unposted_) return;
+  }
+}
+
+bool Stream::retire_finished() {
+  bool moved = false;
+  while (head_ != unposted_ && head_->operations_under_way == 0 && head_->question <= answered_) {
+    const Request::Failure failure = head_->failure;
+    if (failure == Request::Failure::device) [[unlikely]] {
+      // What the failure means depends on whether the peer has left, died or lost the link.
+      if (!route_.capabilities.maps_memory) shared_.membership.suspect(peer_, {});
+      if (!shared_.membership.state(peer_).healthy()) break;
+    }
+    retire_head(failure == Request::Failure::none);
+    moved = true;
+  }
+  return moved;
+}
+
+void Stream::retire_head(bool succeeded) {
+  Request& request = *std::exchange(head_, head_->next);
+  operation_failed_ |= !succeeded;
+  if (request.ends_operation) {
+    shared_.retirement.retire(request, !std::exchange(operation_failed_, false));
+  }
+  shared_.pool.give_back(request);
+  retired_.store(retired_.load(std::memory_order_relaxed) + 1, std::memory_order_release);
+}
+
+void Stream::abandon(bool writes_succeed) {
+  while (head_ != nullptr) {
+    const bool expects_data = head_->kind == Kind::read || head_->kind == Kind::atomic;
+    if (expects_data) shared_.membership.miss(peer_);
+    retire_head(writes_succeed && !expects_data);
+  }
+  unposted_ = nullptr;
+  if (device_flush_ != nullptr) shared_.pool.give_back(*std::exchange(device_flush_, nullptr));
+  if (shared_.membership.state(peer_).unreachable()) {
+    answered_ = asked_;
+    packed_.clear();
+    needs_flush_ = unconfirmed_ = packed_since_fence_ = device_writes_unflushed_ = false;
+  }
+}
+
+std::uint64_t Stream::flush() {
+  if (std::exchange(needs_flush_, false)) append({.kind = Kind::flush});
+  return appended_;
+}
+
+bool Stream::uses(const Segment& segment) const {
+  for (const Request* request = head_; request != nullptr; request = request->next) {
+    if (request->local == &segment) return true;
+  }
+  return false;
+}
+
+}  // namespace gasket

@@ -1,0 +1,15 @@
+load("//build:defs.bzl", "gasket_library")
+
+gasket_library(
+    name = "route",
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["*_test.cc"],
+    ),
+    hdrs = glob(["*.h"]),
+    visibility = ["//build:core_users"],
+    deps = [
+        "//runtime/control",
+        "//runtime/plugin:loader",
+    ],
+)

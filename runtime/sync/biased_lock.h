@@ -1,0 +1,50 @@
+#pragma once
+
+#include <atomic>
+
+#include "runtime/base/spin_lock.h"
+#include "runtime/sync/thread_slot.h"
+
+namespace gasket {
+
+// A lock that the thread which keeps taking it gets without a locked instruction, which would wait
+// for that thread's stores to a peer's memory. Any other thread first revokes the bias, for a few
+// microseconds. A thread holds at most one at a time.
+class BiasedLock {
+ public:
+  class Guard {
+   public:
+    explicit Guard(BiasedLock& lock) : thread_(this_thread_slot()) {
+      if (!lock.enter_biased(thread_)) [[unlikely]] {
+        lock.enter_shared(thread_);
+        shared_ = &lock.shared_;
+      }
+    }
+    Guard(const Guard&) = delete;
+    Guard& operator=(const Guard&) = delete;
+    ~Guard() {
+      thread_.held_lock.store(nullptr, std::memory_order_release);
+      if (shared_ != nullptr) [[unlikely]]
+        shared_->unlock();
+    }
+
+   private:
+    ThreadSlot& thread_;
+    SpinLock* shared_ = nullptr;
+  };
+
+ private:
+  bool enter_biased(ThreadSlot& thread) {
+    thread.held_lock.store(this, std::memory_order_relaxed);
+    light_fence();
+    return owner_.load(std::memory_order_acquire) == &thread;
+  }
+  void enter_shared(ThreadSlot& thread);
+
+  std::atomic<ThreadSlot*> owner_{nullptr};
+  SpinLock shared_;
+  unsigned streak_ = 0;
+  ThreadSlot* last_holder_ = nullptr;
+};
+
+}  // namespace gasket
