@@ -24,8 +24,7 @@ struct Link {
     bool failed = false;
     unsigned requests = 0;  // that the provider holds
     unsigned writes = 0;    // among them
-    Clock::time_point refused_since;
-    Clock::time_point next_probe;
+    Clock::time_point waiting_since;
   };
 
   explicit Link(Rank rank) : peer(rank) {}

@@ -14,8 +14,15 @@ namespace {
 constexpr unsigned kMostRequests = 64;
 constexpr std::size_t kMostFlushes = 1024;
 
-// If a connection breaks, only later traffic reveals it. Whoever waits for an answer asks again.
+// If a connection breaks, only later traffic reveals it, so a rank that only waits sends some.
 constexpr std::chrono::milliseconds kProbeInterval{250};
+
+// Since the first such question after the provider last accepted something.
+Clock::duration time_waited(Link& link) {
+  const Clock::time_point now = Clock::now();
+  if (link.session.waiting_since == Clock::time_point()) link.session.waiting_since = now;
+  return now - link.session.waiting_since;
+}
 
 }  // namespace
 
@@ -35,7 +42,7 @@ std::size_t OfiTransport::post(Lane, Rank peer, std::span<const Operation> opera
 void OfiTransport::request_completion(Lane, Rank peer) {
   const std::lock_guard guard(lock_);
   Link* link = find_link(peer);
-  if (link != nullptr && !link->flushes.empty()) probe_if_overdue(*link);
+  if (link != nullptr && is_usable(*link)) probe_if_overdue(*link);
 }
 
 bool OfiTransport::start(Link& link, const Operation& operation) {
@@ -92,16 +99,13 @@ bool OfiTransport::send_message(Link& link, const Message& message) {
 
 bool OfiTransport::send_probe(Link& link) {
   ++link.session.stream.probe;
-  if (!send(link, {})) {
-    --link.session.stream.probe;
-    return false;
-  }
-  link.session.next_probe = Clock::now() + kProbeInterval;
-  return true;
+  const bool is_sent = send(link, {});
+  if (!is_sent) --link.session.stream.probe;
+  return is_sent;
 }
 
 void OfiTransport::probe_if_overdue(Link& link) {
-  if (Clock::now() >= link.session.next_probe) send_probe(link);
+  if (time_waited(link) >= kProbeInterval) send_probe(link);
 }
 
 bool OfiTransport::send(Link& link, const Message& message) {
@@ -154,6 +158,7 @@ bool OfiTransport::accepted(Link& link, ssize_t result, Request* request) {
   Link::Session& session = link.session;
   if (result == 0) {
     session.connected = true;
+    session.waiting_since = {};
     ++counters_.posts;
     ++counters_.work_requests;
     if (request != nullptr) {
@@ -168,15 +173,11 @@ bool OfiTransport::accepted(Link& link, ssize_t result, Request* request) {
     return false;
   }
   poll_soon();
-  if (!session.connected) {
-    // A provider that cannot connect says only "try again".
-    const Clock::time_point now = Clock::now();
-    if (session.refused_since == Clock::time_point()) session.refused_since = now;
-    if (now - session.refused_since > connect_limit_) {
-      fail(link, text("no connection after {} s; open the firewall between the hosts, or name "
-                      "another interface in GASPI_INTERFACE",
-                      connect_limit_.count()));
-    }
+  // A provider that cannot connect says only "try again".
+  if (!session.connected && time_waited(link) > connect_limit_) {
+    fail(link, text("no connection after {} s; open the firewall between the hosts, or name "
+                    "another interface in GASPI_INTERFACE",
+                    connect_limit_.count()));
   }
   return false;
 }
