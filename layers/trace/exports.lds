@@ -1,0 +1,4 @@
+{
+  global: gaspi_*; gaspix_*; MPI_*; extern "C++" { gasket::trace::*; };
+  local: *;
+};
