@@ -1,0 +1,62 @@
+load("//build:defs.bzl", "gasket_binary")
+load(":job_test.bzl", "job_test")
+load(":transports.bzl", "ALL_TRANSPORTS", "MAIN_TRANSPORTS")
+
+gasket_binary(
+    name = "suite",
+    testonly = True,
+    srcs = glob(["*_test.cc"]) + ["suite.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//:gaspi",
+        "//test/conformance/harness",
+        "@system//:gtest",
+    ],
+)
+
+gasket_binary(
+    name = "soak",
+    testonly = True,
+    srcs = ["soak.cc"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//:gaspi",
+        "//runtime/base",
+        "//test/conformance/harness",
+        "//test/support",
+    ],
+)
+
+[job_test(
+    name = "%s_%d_test" % (transport, ranks),
+    environment = environment,
+    program = ":suite",
+    ranks = ranks,
+    scale = 1 if transport == "shm" or ranks == 2 else 0.2,
+) for transport, environment in ALL_TRANSPORTS for ranks in [1, 2, 3, 8]]
+
+# Hosts of three and two ranks.
+[job_test(
+    name = "mixed_test",
+    environment = dict(environment, GASPI_TRANSPORT = "shm,ofi", GASPI_INTERFACE = "lo"),
+    program = ":suite",
+    ranks = 5,
+    scale = 0.3,
+    wrapper = ["//test/conformance/wrappers:on_hosts", "2"],
+) for transport, environment in MAIN_TRANSPORTS if transport == "ofi"]
+
+job_test(
+    name = "no_cross_memory_test",
+    environment = {"GASPI_TRANSPORT": "shm"},
+    program = ":suite",
+    ranks = 3,
+    wrapper = ["//test/conformance/wrappers:deny_cross_memory"],
+)
+
+[job_test(
+    name = "soak_%s_test" % transport,
+    arguments = ["3"],
+    environment = environment,
+    program = ":soak",
+    ranks = 3,
+) for transport, environment in MAIN_TRANSPORTS]
