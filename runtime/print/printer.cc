@@ -1,7 +1,5 @@
 #include "runtime/print/printer.h"
 
-#include <sched.h>
-
 #include <cstdio>
 #include <map>
 #include <mutex>
@@ -85,16 +83,12 @@ void to_stdout(std::string_view message) {
   std::fflush(stdout);
 }
 
-std::string allowed_cpus() {
-  constexpr std::size_t kMaxCpus = 16384;
-  std::vector<cpu_set_t> mask(kMaxCpus / CPU_SETSIZE);
-  const std::size_t size = mask.size() * sizeof(cpu_set_t);
-  checked(::sched_getaffinity(0, size, mask.data()), "cannot read the affinity mask");
+std::string cpu_list(const cpu_set_t& cpus) {
   std::vector<std::string> ranges;
-  for (std::size_t cpu = 0; cpu < kMaxCpus; ++cpu) {
-    if (!CPU_ISSET_S(cpu, size, mask.data())) continue;
+  for (std::size_t cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+    if (!CPU_ISSET(cpu, &cpus)) continue;
     const std::size_t first = cpu;
-    while (CPU_ISSET_S(cpu + 1, size, mask.data())) ++cpu;
+    while (CPU_ISSET(cpu + 1, &cpus)) ++cpu;
     ranges.push_back(cpu == first ? text("{}", cpu) : text("{}-{}", first, cpu));
   }
   return join(ranges, ",");

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sched.h>
+
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -14,7 +16,7 @@ void to_logger(const Job& job, Rank target, std::uint16_t port, std::string_view
 
 void to_stdout(std::string_view message);
 
-// The CPUs that the calling thread may run on, as in "0-3,8".
-std::string allowed_cpus();
+// As in "0-3,8".
+std::string cpu_list(const cpu_set_t& cpus);
 
 }  // namespace gasket::print
