@@ -1,4 +1,4 @@
-load("//build:defs.bzl", "gasket_binary", "gasket_library")
+load("//build:defs.bzl", "gasket_binary", "gasket_library", "gasket_test")
 
 # Where ranks run: by a machine file, or in a Slurm allocation.
 gasket_library(
@@ -38,3 +38,14 @@ gasket_library(
     "gaspi_logger": ["//runtime/print"],
     "gaspi_run": ["//launcher/job"],
 }.items()]
+
+# The tests that start processes are in //test/cluster.
+gasket_test(
+    name = "placement_test",
+    size = "small",
+    srcs = ["placement_test.cc"],
+    deps = [
+        ":machine_file",
+        "//test/support",
+    ],
+)

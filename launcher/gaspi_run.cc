@@ -33,6 +33,7 @@ std::optional<int> parse_run_options(int count, char** words, RunOptions& option
                "gaspi_run");
   app.prefix_command()->footer("After the options: PROGRAM [ARGUMENT...]. See gaspi_run(1).");
   app.add_option("-m,--machinefile", request.machine_file, "The hosts, one line for each rank")
+      ->check(CLI::ExistingPath.description(""))
       ->type_name("FILE");
   app.add_option("-n,--nodes", ranks, "The number of ranks; with -m, the first so many")
       ->check(CLI::Range(1U, kMaxRanks));

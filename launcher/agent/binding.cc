@@ -1,6 +1,7 @@
 #include "launcher/agent/binding.h"
 
 #include <hwloc.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <memory>
@@ -14,10 +15,13 @@ std::vector<CpuMask> binding_places(Binding binding) {
   checked(::hwloc_topology_init(&topology), kAction);
   const std::unique_ptr<hwloc_topology, void (*)(hwloc_topology_t)> owner(topology,
                                                                           ::hwloc_topology_destroy);
-  checked(::hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_IS_THISSYSTEM |
-                                                   HWLOC_TOPOLOGY_FLAG_RESTRICT_TO_CPUBINDING),
-          kAction);
   checked(::hwloc_topology_load(topology), kAction);
+
+  constexpr std::size_t kMaskWords = 256;
+  CpuMask allowed(kMaskWords);
+  checked(::sched_getaffinity(0, kMaskWords * sizeof allowed.front(),
+                              reinterpret_cast<cpu_set_t*>(allowed.data())),
+          "cannot read the affinity mask");
 
   const int depth = binding == Binding::numa
                         ? HWLOC_TYPE_DEPTH_NUMANODE
@@ -25,8 +29,11 @@ std::vector<CpuMask> binding_places(Binding binding) {
   std::vector<CpuMask> places;
   for (hwloc_obj_t place = nullptr;
        (place = ::hwloc_get_next_obj_by_depth(topology, depth, place)) != nullptr;) {
-    CpuMask mask(std::size_t(std::max(::hwloc_bitmap_nr_ulongs(place->cpuset), 0)));
-    ::hwloc_bitmap_to_ulongs(place->cpuset, unsigned(mask.size()), mask.data());
+    CpuMask mask = allowed;
+    for (unsigned word = 0; word < mask.size(); ++word) {
+      mask[word] &= ::hwloc_bitmap_to_ith_ulong(place->cpuset, word);
+    }
+    while (!mask.empty() && mask.back() == 0) mask.pop_back();
     // A node of memory alone has no CPUs, or those of its neighbour.
     if (!mask.empty() && std::ranges::find(places, mask) == places.end()) places.push_back(mask);
   }
