@@ -14,6 +14,8 @@ load("//build:prefix.bzl", "prefix_tree")
 
 package(default_visibility = ["//visibility:public"])
 
+exports_files(["install.sh"])
+
 # The installed tree, as bazel-bin/prefix. One file of it is //:prefix/DESTINATION.
 prefix_tree(
     name = "tree",

@@ -35,7 +35,8 @@ while (($#)); do
 done
 
 # The shell leaves the tilde of --prefix=~/folder alone.
-prefix=$(realpath --canonicalize-missing --no-symlinks -- "${prefix/#\~\//$HOME/}")
+if [[ $prefix == \~/* ]]; then prefix=$HOME/${prefix:2}; fi
+prefix=$(realpath --canonicalize-missing --no-symlinks -- "$prefix")
 if [[ -n ${DESTDIR:-} ]]; then DESTDIR=$(realpath --canonicalize-missing -- "$DESTDIR"); fi
 root=${DESTDIR:-}$prefix
 if ! mkdir -p "$root" || [[ ! -w $root ]]; then

@@ -11,3 +11,10 @@ package_group(
         "//tools/info/...",
     ],
 )
+
+sh_test(
+    name = "check_test",
+    size = "small",
+    srcs = ["check_test.sh"],
+    data = ["check"],
+)

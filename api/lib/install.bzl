@@ -5,6 +5,7 @@ load("//build:defs.bzl", "if_found")
 _HEADERS = [
     "GASPI.h",
     "GASPIX.h",
+    "GASPIX.hpp",
     "GASPI_Ext.h",
     "GASPI_Lowlevel.h",
     "GASPI_Threads.h",

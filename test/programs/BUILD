@@ -1,0 +1,42 @@
+load("//build:defs.bzl", "gasket_binary", "gasket_test", "if_found")
+load("//build:fortran.bzl", "fortran_program")
+
+gasket_binary(
+    name = "habits",
+    testonly = True,
+    srcs = ["habits.cc"],
+    deps = ["//:gaspi"],
+)
+
+gasket_test(
+    name = "cpp_interface",
+    srcs = ["cpp_interface_test.cc"],
+    own_main = True,
+    deps = ["//:gaspi"],
+)
+
+fortran_program(
+    name = "fortran_calls",
+    testonly = True,
+    src = "fortran_calls.f90",
+)
+
+gasket_test(
+    name = "programs_test",
+    srcs = ["programs_test.cc"],
+    data = [
+        ":cpp_interface",
+        ":habits",
+        "//:plugins",
+        "//:prefix/bin/gaspi_run",
+        "//:prefix/lib64/libGPI2.so",
+        "//examples/cpp:transpose",
+    ] + if_found(
+        ["gfortran"],
+        [
+            ":fortran_calls",
+            "//examples/fortran:ring",
+        ],
+    ),
+    deps = ["//test/support"],
+)
