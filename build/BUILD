@@ -7,6 +7,7 @@ package_group(
         "//api/...",
         "//launcher/...",
         "//runtime/...",
+        "//test/cluster/...",
         "//test/fuzz/...",
         "//tools/info/...",
     ],
