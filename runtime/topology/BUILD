@@ -1,4 +1,4 @@
-load("//build:defs.bzl", "gasket_library", "gasket_plugin", "gasket_test")
+load("//build:defs.bzl", "gasket_binary", "gasket_library", "gasket_plugin", "gasket_test")
 load(":install.bzl", "STAGED_MAPPERS")
 
 package(default_visibility = ["//build:core_users"])
@@ -17,8 +17,25 @@ gasket_library(
     deps = ["//runtime/plugin:interface"],
 )
 
+# What libGPI2 links: the grids of a running job.
 gasket_library(
     name = "topology",
+    srcs = [
+        "cart.cc",
+        "creation.cc",
+    ],
+    hdrs = [
+        "cart.h",
+        "creation.h",
+    ],
+    deps = [
+        ":mapping",
+        "//runtime/collective",
+    ],
+)
+
+gasket_library(
+    name = "mapping",
     srcs = [
         "lattice_reader.cc",
         "mapping.cc",
@@ -63,9 +80,30 @@ gasket_test(
     ],
     data = STAGED_MAPPERS + [":mapper_faulty.so"],
     deps = [
+        ":mapping",
         ":sample_problems",
-        ":topology",
         "//runtime/config",
         "//test/support",
+    ],
+)
+
+gasket_binary(
+    name = "cart_job",
+    testonly = True,
+    srcs = ["cart_job.cc"],
+    deps = ["//:gaspi"],
+)
+
+gasket_test(
+    name = "cart_test",
+    srcs = ["cart_test.cc"],
+    data = [
+        ":cart_job",
+        "//:prefix/bin/gaspi_info",
+        "//:prefix/bin/gaspi_run",
+    ],
+    deps = [
+        "//api:headers",
+        "//test/cluster",
     ],
 )

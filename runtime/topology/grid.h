@@ -8,7 +8,6 @@
 namespace gasket::topology {
 
 inline constexpr std::size_t kMaxAxes = 16;
-inline constexpr std::size_t kMaxStencilSize = 256;
 
 using Extents = std::vector<std::uint32_t>;
 using Coordinates = std::vector<std::int64_t>;

@@ -4,7 +4,7 @@ load("//build:defs.bzl", "gasket_binary", "gasket_library", "gasket_test")
 _PARSERS = {
     "machine_file": "//launcher:machine_file",
     "settings": "//runtime/config",
-    "topology_file": "//runtime/topology",
+    "topology_file": "//runtime/topology:mapping",
 }
 
 [

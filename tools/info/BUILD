@@ -25,7 +25,7 @@ gasket_binary(
     deps = [
         ":report",
         "//launcher:machine_file",
-        "//runtime/topology",
+        "//runtime/topology:mapping",
         "@system//:cli11",
     ],
 )

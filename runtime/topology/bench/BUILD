@@ -8,7 +8,13 @@ gasket_binary(
     data = STAGED_MAPPERS,
     deps = [
         "//runtime/config",
-        "//runtime/topology",
+        "//runtime/topology:mapping",
         "//runtime/topology:sample_problems",
     ],
+)
+
+gasket_binary(
+    name = "halo_bench",
+    srcs = ["halo_bench.cc"],
+    deps = ["//:gaspi"],
 )
