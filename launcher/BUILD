@@ -1,5 +1,7 @@
 load("//build:defs.bzl", "gasket_binary", "gasket_library", "gasket_test")
 
+exports_files(glob(["*.1"]))
+
 # Where ranks run: by a machine file, or in a Slurm allocation.
 gasket_library(
     name = "machine_file",

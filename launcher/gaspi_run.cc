@@ -6,7 +6,7 @@
 #include "launcher/command.h"
 #include "launcher/job/request.h"
 #include "launcher/job/supervisor.h"
-#include "runtime/base/text.h"
+#include "runtime/bootstrap/environment.h"
 
 namespace gasket::launch {
 namespace {
@@ -64,6 +64,13 @@ std::optional<int> parse_run_options(int count, char** words, RunOptions& option
   app.add_option("--trace", request.trace_folder, "Record the GASPI calls there, for gaspi_trace")
       ->type_name("FOLDER");
   app.add_flag("--dry-run", options.dry_run, "Print RANK HOST for each rank, and start nothing");
+  // CLI11 would read 010 as octal.
+  for (const char* name : {"--nodes", "--start-timeout", "--failure-grace", "--fan-out"}) {
+    app.get_option(name)->transform([](const std::string& digits) {
+      const auto number = whole_number(digits);
+      return number ? std::to_string(*number) : digits;
+    });
+  }
   try {
     app.parse(count, words);
     request.command = app.remaining();

@@ -121,7 +121,8 @@ std::string allocated(const char* nodes, const char* tasks, std::optional<Rank> 
 TEST(SlurmAllocation, GivesARankForEachTask) {
   EXPECT_EQ(allocated("n[1-2],gpu7", "2(x2),1"), "n1 n1 n2 n2 gpu7");
   EXPECT_EQ(allocated("n[1-2],gpu7", "2(x2),1", 3), "n1 n1 n2");
-  EXPECT_THAT(allocated("n1", "2", 3), HasSubstr("has 2 tasks, not 3"));
+  EXPECT_EQ(allocated("n[1-2]", "1(x2)", 5), "n1 n1 n1 n2 n2");
+  EXPECT_THAT(allocated("n1", "0", 3), HasSubstr("does not describe"));
   EXPECT_THAT(allocated("n[1-2]", "2"), HasSubstr("does not describe"));
   EXPECT_THAT(allocated("n[1-2]", "2(x4000000000)"), HasSubstr("does not describe"));
   EXPECT_THAT(allocated("-n", "2"), HasSubstr("SLURM_JOB_NODELIST: "));

@@ -1,6 +1,7 @@
 #include "launcher/slurm.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "runtime/bootstrap/environment.h"
 #include "runtime/hostfile/host_list.h"
@@ -19,7 +20,7 @@ std::vector<Rank> slurm_tasks_per_node(std::size_t nodes) {
     const auto count = whole_number(part.substr(0, mark));
     const auto repeats =
         mark == std::string::npos ? 1 : whole_number(part.substr(mark + 2, part.size() - mark - 3));
-    valid = valid && count && repeats && *repeats <= nodes - counts.size();
+    valid = valid && count > 0U && repeats && *repeats <= nodes - counts.size();
     if (valid) counts.insert(counts.end(), *repeats, *count);
   }
   if (!valid || counts.size() != nodes) {
@@ -46,16 +47,15 @@ std::vector<std::string> slurm_nodes() {
 Placement slurm_placement(std::optional<Rank> ranks) {
   const auto nodes = slurm_nodes();
   const auto counts = slurm_tasks_per_node(nodes.size());
+  const auto tasks = std::accumulate(counts.begin(), counts.end(), std::uint64_t{0});
+  const std::uint64_t wanted = ranks ? *ranks : tasks;
   Placement placement;
+  std::uint64_t tasks_so_far = 0;
   for (std::size_t node = 0; node < nodes.size(); ++node) {
-    const Rank count = ranks ? std::min(counts[node], *ranks - placement.size()) : counts[node];
-    if (count > 0) placement.add(nodes[node], count);
-  }
-  if (placement.size() < ranks.value_or(1)) {
-    throw Error(Status::bad_config,
-                text("the Slurm allocation has {} tasks, not {}; ask for more with --ntasks, or "
-                     "give a machine file",
-                     placement.size(), ranks.value_or(1)));
+    tasks_so_far += counts[node];
+    const std::uint64_t end = wanted <= tasks ? std::min(tasks_so_far, wanted)
+                                              : (tasks_so_far * wanted + tasks - 1) / tasks;
+    if (end > placement.size()) placement.add(nodes[node], end - placement.size());
   }
   return placement;
 }

@@ -57,7 +57,7 @@ class Agent {
     } catch (const Error& error) {
       upward(Frame::of(Kind::start_failed, host_, EXIT_FAILURE).with(error.what()));
     }
-    watch_parent();
+    watch_parent(plan_.options.start_timeout);  // it may be busy starting other agents
   }
 
   bool is_local() const { return host_ == plan_.options.local_host; }
@@ -72,8 +72,8 @@ class Agent {
   }
 
   // A host that is cut off ends its own ranks, since nobody else can.
-  void watch_parent() {
-    if (!is_local()) parent_.watch_silence(plan_.options.failure_timeout);
+  void watch_parent(std::chrono::seconds head_start = {}) {
+    if (!is_local()) parent_.watch_silence(plan_.options.failure_timeout, head_start);
   }
 
   void on_signal(int signal) {

@@ -3,7 +3,7 @@
 #include <csignal>
 
 #include "launcher/io/child.h"
-#include "runtime/base/text.h"
+#include "runtime/bootstrap/environment.h"
 
 namespace gasket::launch {
 namespace {
@@ -29,6 +29,10 @@ Words agent_command_line(const Plan& plan, HostIndex host) {
 
 Words ssh_command_line(const Words& ssh, const std::string& host, const Words& words) {
   std::string script = "exec";
+  // Our commands may need it to load at all, and a login does not have the user's modules.
+  if (const std::string libraries = variable("LD_LIBRARY_PATH"); !libraries.empty()) {
+    script += R"( sh -c 'LD_LIBRARY_PATH=$0 exec "$@"' )" + shell_quoted(libraries);
+  }
   for (const std::string& word : words) script += ' ' + shell_quoted(word);
   Words line = ssh;
   line.insert(line.end(), {host, script});

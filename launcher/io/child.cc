@@ -93,10 +93,10 @@ void prepare_for_children() {
   limit.rlim_cur = limit.rlim_max;
   ::setrlimit(RLIMIT_NOFILE, &limit);
   std::signal(SIGCHLD, SIG_DFL);
-  sigset_t broken_pipe;
-  ::sigemptyset(&broken_pipe);
-  ::sigaddset(&broken_pipe, SIGPIPE);
-  ::sigprocmask(SIG_BLOCK, &broken_pipe, nullptr);
+  sigset_t unwanted;
+  ::sigemptyset(&unwanted);
+  for (const int signal : {SIGPIPE, SIGTTIN, SIGTTOU}) ::sigaddset(&unwanted, signal);
+  ::sigprocmask(SIG_BLOCK, &unwanted, nullptr);
 }
 
 SpawnError::SpawnError(const std::string& program, int code)

@@ -32,7 +32,7 @@ FileDescriptor open_null_device();
 void make_non_blocking(const FileDescriptor& descriptor);
 
 // For the process that starts others: takes all the descriptors that it may, hears of its
-// children's ends, and survives a closed pipe. `spawn` undoes it.
+// children's ends, and is stopped by neither a closed pipe nor the terminal. `spawn` undoes it.
 void prepare_for_children();
 
 struct ChildSetup {

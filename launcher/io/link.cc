@@ -36,7 +36,7 @@ bool Link::receive() {
   const auto read = reader_.read_from(in_.get());
   if (read == FrameReader::Read::end) close("the connection was closed");
   if (read != FrameReader::Read::some) return false;
-  if (silence_) expect_sign_of_life();
+  if (silence_) expect_sign_of_life(patience_);
   if (!greeting_.empty()) {
     std::string skipped;
     const bool greeted = reader_.skip_past(greeting_, skipped);
@@ -66,11 +66,11 @@ void Link::expect_greeting(std::string_view greeting,
   noise_ = std::move(noise);
 }
 
-void Link::watch_silence(std::chrono::seconds patience) {
+void Link::watch_silence(std::chrono::seconds patience, std::chrono::seconds head_start) {
   constexpr int kBeatsPerPatience = 8;
   patience_ = patience;
   beat(Clock::duration(patience) / kBeatsPerPatience);
-  expect_sign_of_life();
+  expect_sign_of_life(patience + head_start);
 }
 
 void Link::ignore_silence() {
@@ -83,9 +83,9 @@ void Link::beat(Clock::duration interval) {
   heartbeat_ = loop_.after(interval, [this, interval] { beat(interval); });
 }
 
-void Link::expect_sign_of_life() {
-  silence_ = loop_.after(patience_,
-                         [this] { close(text("it has been silent for {} s", patience_.count())); });
+void Link::expect_sign_of_life(std::chrono::seconds limit) {
+  silence_ = loop_.after(
+      limit, [this, limit] { close(text("it has been silent for {} s", limit.count())); });
 }
 
 void Link::close(const std::string& cause) {

@@ -35,14 +35,15 @@ class Link {
   void expect_greeting(std::string_view greeting, std::function<void(const std::string&)> noise);
 
   // Sends heartbeats, and closes the link when nothing has come for `patience`.
-  void watch_silence(std::chrono::seconds patience);
+  // The other side has `head_start` more for its first sign.
+  void watch_silence(std::chrono::seconds patience, std::chrono::seconds head_start = {});
   void ignore_silence();
 
  private:
   void start_reading();
   bool receive();
   void beat(Clock::duration interval);
-  void expect_sign_of_life();
+  void expect_sign_of_life(std::chrono::seconds limit);
   void close(const std::string& cause);
 
   EventLoop& loop_;

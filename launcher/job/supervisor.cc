@@ -65,6 +65,7 @@ class Supervisor {
 
     loop_.run_until([this] { return roster_.all_ended() || (stop_status_ && !started_); });
     readable_input_ = {};
+    timeout_ = {};
     agents_->send({Kind::finish});
     loop_.run_until([this] { return agents_->empty() && console_.idle(); });
     return leave();
@@ -138,9 +139,10 @@ class Supervisor {
       agents_->send({Kind::suspend});
       ::raise(SIGSTOP);
       agents_->send({Kind::resume});
-    } else if (!stop_status_) {
+    } else if (ending_signal_ == 0) {
       ending_signal_ = signal;
       stop(kStatusSignalBase + signal, "", signal);
+      leave_soon();
     }
   }
 
@@ -151,6 +153,7 @@ class Supervisor {
     for (const HostIndex host : awaited_) silent.push_back(host_name(host));
     if (!silent.empty()) cause += ", with no answer from " + join(silent, ", ");
     stop(kStatusTimedOut, cause);
+    leave_soon();
   }
 
   void stop(int status, const std::string& cause, int signal = SIGTERM) {
@@ -159,8 +162,11 @@ class Supervisor {
     if (!cause.empty()) console_.say(cause);
     roster_.excuse_all();
     agents_->send(Frame::of(Kind::stop, 0, signal));
-    // A reader that takes no output, or a process that cannot die, must not keep us. The agents
-    // clean up by themselves.
+  }
+
+  // A reader that takes no output, or a process that cannot die, must not keep us. The agents
+  // clean up by themselves.
+  void leave_soon() {
     last_resort_ = loop_.after(plan_.options.failure_timeout, [this] { ::_exit(leave()); });
   }
 
