@@ -1,4 +1,4 @@
-load("//build:defs.bzl", "gasket_binary", "gasket_library")
+load("//build:defs.bzl", "gasket_binary", "gasket_library", "gasket_test", "if_found")
 
 package(default_testonly = True)
 
@@ -15,4 +15,82 @@ gasket_binary(
     srcs = ["on_hosts.cc"],
     visibility = ["//visibility:public"],
     deps = [":cluster"],
+)
+
+gasket_library(
+    name = "jobs",
+    srcs = ["jobs.cc"],
+    hdrs = ["jobs.h"],
+    data = ["//:prefix/bin/gaspi_run"],
+    deps = [
+        ":cluster",
+        "//launcher/io",
+        "@system//:gtest",
+    ],
+)
+
+gasket_test(
+    name = "launcher_test",
+    srcs = ["launcher_test.cc"],
+    deps = [":jobs"],
+)
+
+gasket_test(
+    name = "ssh_test",
+    srcs = ["ssh_test.cc"],
+    data = ["//:prefix/bin/gaspi_cleanup"],
+    deps = [":jobs"],
+)
+
+gasket_binary(
+    name = "probe",
+    srcs = ["probe.cc"],
+    deps = [
+        "//:gaspi",
+        "//runtime/base",
+    ],
+)
+
+MPIS = if_found(["mpich"], ["mpich"]) + if_found(["openmpi"], ["openmpi"])
+
+[gasket_binary(
+    name = "mixed_" + mpi,
+    srcs = ["mixed.c"],
+    deps = [
+        "//:gaspi",
+        "@system//:" + mpi,
+    ],
+) for mpi in MPIS]
+
+gasket_test(
+    name = "local_job_test",
+    srcs = ["local_job_test.cc"],
+    data = [":probe"],
+    deps = [":jobs"],
+)
+
+gasket_test(
+    name = "hosts_test",
+    size = "large",
+    srcs = ["hosts_test.cc"],
+    data = [
+        ":probe",
+        "//:prefix/bin/gaspi_logger",
+        "//examples:heat",
+        "//test/conformance:suite",
+    ],
+    deps = [
+        ":jobs",
+        "//runtime/control",
+    ],
+)
+
+gasket_test(
+    name = "other_launchers_test",
+    srcs = ["other_launchers_test.cc"],
+    data = [
+        ":probe",
+        "//examples:heat",
+    ] + [":mixed_" + mpi for mpi in MPIS],
+    deps = [":jobs"],
 )

@@ -122,6 +122,7 @@ Command Cluster::on(int host, Command command) const {
       command.arguments.begin(),
       {"nsenter", text("--target={}", id), "--net", "--uts", "--mount",
        text("--pid=/proc/{}/ns/pid_for_children", id), "env", "--chdir=" + directory});
+  command.directory.clear();
   command.environment.try_emplace("GASPI_SSH", text("ssh -F {}/ssh_config", folder_.path()));
   return command;
 }

@@ -1,0 +1,180 @@
+// gaspi_run and gaspi_cleanup between hosts, with programs that know nothing of GASPI.
+#include <sys/stat.h>
+
+#include <thread>
+
+#include "launcher/io/child.h"
+#include "test/cluster/jobs.h"
+
+namespace gasket::test {
+namespace {
+
+class OverSsh : public testing::Test {
+ protected:
+  void SetUp() override {
+    GASKET_SKIP_FOR(Cluster::obstacle());
+    cluster_.emplace(4);
+  }
+
+  Command job(const std::string& machines, Words arguments, Environment environment = {}) {
+    const std::string file = cluster_->folder().write(text("m{}", ++files_), machines);
+    arguments.insert(arguments.begin(), {"-m", file});
+    return mark_.put_on(cluster_->on(0, gaspi_run(arguments, std::move(environment))));
+  }
+
+  // Also the agents, which do not have the mark.
+  bool is_clean(int host) const {
+    return eventually([&] {
+      return cluster_->shell(host, "grep -hxE 'sleep|ssh|gasket-.*' /proc/*/comm || :").empty();
+    });
+  }
+
+  const Environment impatient_ = {{"GASPI_FAILURE_TIMEOUT", "3"}};
+  const Words idle_ = {"sh", "-c", "(setsid sleep 1000 &); echo ready; sleep 1000"};
+  std::optional<Cluster> cluster_;
+  JobMark mark_;
+  int files_ = 0;
+};
+
+TEST_F(OverSsh, ForwardsArgumentsEnvironmentAndDirectoryAsText) {
+  const std::string awkward = "a 'b' \"c\" $(touch gotcha) `d` \\ ;*";
+  const std::string show = cluster_->folder().write(
+      awkward + "/show",
+      "#!/bin/sh\necho \"$GASPI_RANK $GASPI_SOCKET $(hostname) $1|$NOTE|${PWD##*/}\"");
+  ::chmod(show.c_str(), 0700);
+  // The agent's own path is all that a remote shell sees.
+  const std::string copy =
+      cluster_->folder().write(awkward + "/run", read_file(installed("bin/gaspi_run")));
+  ::chmod(copy.c_str(), 0700);
+  const std::string machines = cluster_->folder().write("m", "node1\n10.77.0.3\nNODE1\n");
+  const Outcome outcome = run(cluster_->on(0, {.arguments = {copy, "-m", machines, "show", awkward},
+                                               .environment = {{"NOTE", awkward}},
+                                               .directory = show.substr(0, show.rfind('/'))}));
+  const std::string tail = text("{0}|{0}|{0}", awkward);
+  EXPECT_THAT(outcome,
+              Prints(Words{"0 0 node1 " + tail, "1 0 node2 " + tail, "2 1 node1 " + tail}));
+}
+
+TEST_F(OverSsh, LoadsTheAgentWithTheUsersLibraryPath) {
+  EXPECT_THAT(
+      run(job("node1", {"sh", "-c", "tr '\\0' '\\n' </proc/$PPID/environ | grep ^LD_LIBRARY"},
+              {{"LD_LIBRARY_PATH", "/it's $(mine)"}})),
+      Prints(Words{"LD_LIBRARY_PATH=/it's $(mine)"}));
+}
+
+TEST_F(OverSsh, SkipsWhatALoginPrints) {
+  const std::string chatty = cluster_->folder().write(
+      "chatty", text("echo Welcome to the cluster; exec ssh -F {}/ssh_config \"$@\"",
+                     cluster_->folder().path()));
+  const Outcome outcome = run(job("node1", {"hostname"}, {{"GASPI_SSH", "sh " + chatty}}));
+  EXPECT_THAT(outcome, Prints(Words{"node1"}));
+  EXPECT_EQ(outcome.err, "Welcome to the cluster\n");
+}
+
+TEST_F(OverSsh, FansOutAsATree) {
+  const Outcome outcome = run(
+      job("node[1-3]", {"--fan-out", "2", "-p", "sh", "-c", "echo $(hostname) ${SSH_CLIENT%% *}"}));
+  EXPECT_THAT(outcome, Prints(Words{"node1 10.77.0.1", "node2 10.77.0.1", "node3 10.77.0.3"}));
+  EXPECT_THAT(outcome.err, HasSubstr("node3 answers"));
+}
+
+TEST_F(OverSsh, CarriesStdinAndOutputUnchanged) {
+  Command command = job("node1\nnode2", {"--fan-out", "1", "cat"});
+  command.input = binary_noise(3'000'000);
+  EXPECT_TRUE(run(command).out == command.input);
+  command = job("node1\nnode2", {"--fan-out", "1", "sh", "-c", "seq 400000"});
+  EXPECT_EQ(std::ranges::count(run(command).out, '\n'), 800000);
+}
+
+TEST_F(OverSsh, NamesAHostThatCannotBeReachedAndStartsNothing) {
+  const Outcome unknown = run(job("node1\nnowhere", {"echo", "started"}));
+  EXPECT_THAT(unknown, Fails(1, "cannot start an agent on nowhere"));
+  EXPECT_THAT(unknown.err, HasSubstr("Could not resolve"));
+  EXPECT_EQ(unknown.out, "");
+  cluster_->cut_off(2);
+  EXPECT_THAT(run(job("node0\nnode2", {"--start-timeout", "2", "true"})),
+              Fails(1, "on node2: no answer within 2 s"));
+  EXPECT_THAT(run(job("node2", {"--timeout", "0.5", "true"})), Fails(124, "no answer from node2"));
+  EXPECT_TRUE(is_clean(0));
+}
+
+TEST_F(OverSsh, NamesWhatIsMissingOnAnotherHost) {
+  cluster_->shell(0, "mkdir /run/only; cp /bin/true /run/only");
+  EXPECT_THAT(run(job("node[0-1]", {"/run/only/true"})),
+              Fails(127, "on node1: cannot run /run/only/true"));
+  const std::string machines = cluster_->folder().write("m", "node[0-1]");
+  Command elsewhere = gaspi_run({"-m", machines, "true"});
+  elsewhere.directory = "/run/only";
+  EXPECT_THAT(run(cluster_->on(0, elsewhere)), Fails(1, "on node1: cannot enter /run/only"));
+}
+
+TEST_F(OverSsh, LeavesNothingWhenTheLauncherIsKilled) {
+  Process launcher(job("node[0-2]", Words{"--fan-out", "1"} + idle_));
+  ASSERT_TRUE(has_printed(launcher, "ready", 3));
+  ::kill(mark_.processes("gaspi_run\n").at(0), SIGKILL);
+  for (int host = 0; host < 3; ++host) EXPECT_TRUE(is_clean(host)) << host;
+}
+
+TEST_F(OverSsh, LosesTheHostsBehindAnAgentThatIsKilled) {
+  Process launcher(job("node[1-2]", Words{"--fan-out", "1"} + idle_));
+  ASSERT_TRUE(has_printed(launcher, "ready", 2));
+  cluster_->shell(1, "kill -9 $(grep -lx gasket-agent /proc/[0-9]*/comm | cut -d/ -f3)");
+  const Outcome outcome = launcher.finish();
+  EXPECT_THAT(outcome, Fails(1, "lost host node1 with rank 0"));
+  EXPECT_THAT(outcome, Fails(1, "lost host node2 with rank 1: it is reached through node1"));
+  for (int host = 0; host < 3; ++host) EXPECT_TRUE(is_clean(host)) << host;
+}
+
+TEST_F(OverSsh, BothSidesNoticeACut) {
+  Process launcher(job("node1:2", idle_, impatient_));
+  ASSERT_TRUE(has_printed(launcher, "ready", 2));
+  cluster_->cut_off(1);
+  EXPECT_THAT(launcher.finish(), Fails(1, "node1 with ranks 0, 1: it has been silent for 3 s"));
+  EXPECT_TRUE(is_clean(0) && is_clean(1));
+}
+
+TEST_F(OverSsh, ASuspendedJobIsNotTakenForLost) {
+  const std::string go = cluster_->folder().path() + "/go";
+  Process launcher(job(
+      "node1", {"sh", "-c", "echo ready; until test -e $0; do sleep 0.1; done", go}, impatient_));
+  ASSERT_TRUE(has_printed(launcher, "ready"));
+  const pid_t id = mark_.processes("gaspi_run\n").at(0);
+  ::kill(id, SIGTSTP);
+  const auto is_stopped = [](pid_t process) {
+    return launch::read_process_file(process, "status").find("State:\tT") != std::string::npos;
+  };
+  ASSERT_TRUE(eventually([&] { return is_stopped(id) && is_stopped(mark_.rank(0)); }));
+  cluster_->folder().write("go", "");
+  std::this_thread::sleep_for(std::chrono::seconds(4));
+  ::kill(id, SIGCONT);
+  ::kill(launcher.id(), SIGCONT);  // nsenter stops when its child does
+  EXPECT_THAT(launcher.finish(), Exits(0));
+}
+
+// Only on the cluster's hosts, which cannot see this machine's other jobs.
+TEST_F(OverSsh, CleanupEndsThisUsersJobsAndNothingElse) {
+  Process launcher(job("node[0-1]", idle_));
+  const Process namesake(cluster_->on(1, {{"sh", "-c", "echo ready; exec sleep 1000"}}));
+  const Process other_user(
+      cluster_->on(1, {{"setpriv", "--reuid=65534", "sh", "-c", "echo ready; exec sleep 1000"},
+                       {{"GASPI_LAUNCHER", "gasket-other:job"}}}));
+  ASSERT_TRUE(has_printed(launcher, "ready", 2) && has_printed(namesake, "ready") &&
+              has_printed(other_user, "ready"));
+  const std::string cleanup = installed("bin/gaspi_cleanup");
+  const std::string machines = cluster_->folder().write("m", "node[0-1]");
+
+  const Outcome listed = run(cluster_->on(0, {{cleanup, "-c", "-m", machines}}));
+  EXPECT_THAT(listed.out,
+              testing::AllOf(HasSubstr("node0 "), HasSubstr("node1 "), HasSubstr("sleep")));
+  EXPECT_EQ(launcher.err(), "");
+  EXPECT_THAT(run(cluster_->on(0, {{cleanup, "-m", machines}})), Exits(0));
+  EXPECT_NE(launcher.finish().status, 0);
+  EXPECT_THAT(mark_.leftovers(), IsEmpty());
+  EXPECT_EQ(cluster_->shell(1, "grep -hx sleep /proc/[0-9]*/comm || :"), "sleep\nsleep\n");
+
+  EXPECT_THAT(run(cluster_->on(0, {{cleanup, "-m", cluster_->folder().write("m", "nowhere")}})),
+              Fails(1, "cannot clean nowhere"));
+}
+
+}  // namespace
+}  // namespace gasket::test
