@@ -5,6 +5,7 @@
 #include <atomic>
 
 #include "api/export.h"
+#include "api/statistics.h"
 #include "runtime/base/status.h"
 #include "runtime/sync/thread_slot.h"
 
@@ -48,6 +49,17 @@ template <typename Body>
         return body(*runtime);
       },
       call);
+}
+
+// For the short ways of the data path. `body` takes the Runtime and the thread's slot, throws
+// nothing, and returns whether it has done the call's whole work. If not, the general way follows.
+template <typename Body>
+[[gnu::always_inline]] inline bool done_directly(Body body) {
+  ThreadSlot* thread = detail::own_slot;
+  if (thread == nullptr || is_counting()) return false;
+  const CallScope scope(*thread);
+  Runtime* runtime = current_runtime.load(std::memory_order_acquire);
+  return runtime != nullptr && body(*runtime, *thread);
 }
 
 // Sets a call's output.

@@ -13,7 +13,7 @@ gaspi_return_t pgaspi_atomic_fetch_add(gaspi_segment_id_t segment_id, gaspi_offs
   return with_runtime([&](Runtime& runtime) GASKET_INLINE {
     if (val_old == nullptr) return Status::null_pointer;
     return counted(Counter::atomics,
-                   runtime.atomics.perform(rank, {{segment_id}, offset, false, val_add, 0},
+                   runtime.atomics.perform(rank, {{segment_id, 0}, offset, false, val_add, 0},
                                            *val_old, timeout_ms));
   });
 }
@@ -26,9 +26,9 @@ gaspi_return_t pgaspi_atomic_compare_swap(gaspi_segment_id_t segment_id, gaspi_o
                                           gaspi_timeout_t timeout_ms) {
   return with_runtime([&](Runtime& runtime) GASKET_INLINE {
     if (val_old == nullptr) return Status::null_pointer;
-    return counted(Counter::atomics,
-                   runtime.atomics.perform(rank, {{segment_id}, offset, true, val_new, comparator},
-                                           *val_old, timeout_ms));
+    return counted(Counter::atomics, runtime.atomics.perform(
+                                         rank, {{segment_id, 0}, offset, true, val_new, comparator},
+                                         *val_old, timeout_ms));
   });
 }
 GASKET_EXPORT(gaspi_atomic_compare_swap);

@@ -19,49 +19,57 @@ struct List {
   const gaspi_size_t* sizes;
 };
 
-[[gnu::cold]] void count_post(Status status, Work::Kind kind, Rank rank, std::uint64_t items,
-                              std::uint64_t bytes, bool announces) {
-  if (status == Status::queue_full) add_to_counter(Counter::full_queues, 1);
-  if (status != Status::success) return;
+void count_post(Work::Kind kind, Rank rank, std::span<const Transfer> transfers, bool announces) {
+  std::uint64_t bytes = 0;
+  for (const Transfer& transfer : transfers) bytes += transfer.size;
   const bool writes = kind == kWrite;
-  add_to_counter(writes ? Counter::writes : Counter::reads, items);
+  add_to_counter(writes ? Counter::writes : Counter::reads, transfers.size());
   add_to_counter(writes ? Counter::bytes_written : Counter::bytes_read, bytes);
   add_to_counter(writes ? Counter::bytes_written_to : Counter::bytes_read_from, bytes, rank);
   if (writes && announces) add_to_counter(Counter::notifications, 1);
 }
 
-template <Work::Kind kKind, std::size_t kMaxItems>
-[[gnu::always_inline]] inline Status post(Runtime& runtime, gaspi_queue_id_t queue, Rank rank,
-                                          std::span<const Transfer> transfers,
-                                          const Announcement* announcement, gaspi_tag_t tag) {
-  const Status status =
-      runtime.one_sided.post<kKind, kMaxItems>(queue, rank, transfers, announcement, tag);
-  if (is_counting()) [[unlikely]] {
-    std::uint64_t bytes = 0;
-    for (const Transfer& transfer : transfers) bytes += transfer.size;
-    count_post(status, kKind, rank, transfers.size(), bytes, announcement != nullptr);
-  }
+Status post(Runtime& runtime, Work::Kind kind, gaspi_queue_id_t queue, Rank rank,
+            std::span<const Transfer> transfers, const Announcement* announcement,
+            gaspi_tag_t tag) {
+  const Status status = runtime.one_sided.post(kind, queue, rank, transfers, announcement, tag);
+  if (is_counting() && status == Status::success)
+    count_post(kind, rank, transfers, announcement != nullptr);
+  if (is_counting() && status == Status::queue_full) add_to_counter(Counter::full_queues, 1);
   return status;
 }
 
-template <Work::Kind kKind>
-[[gnu::always_inline]] inline Status post_one(Runtime& runtime, gaspi_queue_id_t queue, Rank rank,
-                                              const Transfer& transfer,
-                                              const Announcement* announcement = nullptr) {
-  return post<kKind, 1>(runtime, queue, rank, {&transfer, 1}, announcement, GASPI_TAG_NULL);
+[[gnu::noinline]] gaspi_return_t post_one_generally(Work::Kind kind, gaspi_queue_id_t queue,
+                                                    Rank rank, std::optional<Transfer> transfer,
+                                                    std::optional<Announcement> announcement,
+                                                    const char* call) {
+  return with_runtime(
+      [&](Runtime& runtime) {
+        return post(runtime, kind, queue, rank,
+                    transfer ? std::span(&*transfer, 1) : std::span<Transfer>(),
+                    announcement ? &*announcement : nullptr, GASPI_TAG_NULL);
+      },
+      call);
 }
 
-// The general case, compiled once for each direction.
 template <Work::Kind kKind>
-[[gnu::noinline]] Status post_any(Runtime& runtime, gaspi_queue_id_t queue, Rank rank,
-                                  std::span<const Transfer> transfers,
-                                  const Announcement* announcement, gaspi_tag_t tag) {
-  return post<kKind, kMaxListItems>(runtime, queue, rank, transfers, announcement, tag);
+[[gnu::always_inline]] inline gaspi_return_t post_one(gaspi_queue_id_t queue, Rank rank,
+                                                      std::optional<Transfer> transfer,
+                                                      std::optional<Announcement> announcement = {},
+                                                      const char* call = __builtin_FUNCTION()) {
+  const bool done = done_directly([&](Runtime& runtime, ThreadSlot& thread) GASKET_INLINE {
+    return runtime.one_sided.try_directly<kKind>(thread, queue, rank,
+                                                 transfer ? &*transfer : nullptr,
+                                                 announcement ? &*announcement : nullptr);
+  });
+  if (done) [[likely]]
+    return GASPI_SUCCESS;
+  return post_one_generally(kKind, queue, rank, transfer, announcement, call);
 }
 
-template <Work::Kind kKind>
-Status post_list(Runtime& runtime, gaspi_queue_id_t queue, Rank rank, const List& list,
-                 const Announcement* announcement = nullptr, gaspi_tag_t tag = GASPI_TAG_NULL) {
+Status post_list(Runtime& runtime, Work::Kind kind, gaspi_queue_id_t queue, Rank rank,
+                 const List& list, const Announcement* announcement = nullptr,
+                 gaspi_tag_t tag = GASPI_TAG_NULL) {
   if (!runtime.one_sided.accepts_list_of(list.items)) return Status::bad_count;
   if (!list.local_segments || !list.local_offsets || !list.remote_segments ||
       !list.remote_offsets || !list.sizes) {
@@ -74,7 +82,7 @@ Status post_list(Runtime& runtime, gaspi_queue_id_t queue, Rank rank, const List
     transfers[count++] = {list.local_segments[item], list.local_offsets[item],
                           list.remote_segments[item], list.remote_offsets[item], list.sizes[item]};
   }
-  return post_any<kKind>(runtime, queue, rank, {transfers.data(), count}, announcement, tag);
+  return post(runtime, kind, queue, rank, {transfers.data(), count}, announcement, tag);
 }
 
 }  // namespace
@@ -83,11 +91,9 @@ gaspi_return_t pgaspi_write(gaspi_segment_id_t segment_id_local, gaspi_offset_t 
                             gaspi_rank_t rank, gaspi_segment_id_t segment_id_remote,
                             gaspi_offset_t offset_remote, gaspi_size_t size, gaspi_queue_id_t queue,
                             gaspi_timeout_t /*timeout_ms*/) {
-  return with_runtime([&](Runtime& runtime) GASKET_INLINE {
-    return post_one<kWrite>(
-        runtime, queue, rank,
-        {segment_id_local, offset_local, segment_id_remote, offset_remote, size});
-  });
+  return post_one<kWrite>(
+      queue, rank,
+      Transfer{segment_id_local, offset_local, segment_id_remote, offset_remote, size});
 }
 GASKET_EXPORT(gaspi_write);
 
@@ -95,11 +101,9 @@ gaspi_return_t pgaspi_read(gaspi_segment_id_t segment_id_local, gaspi_offset_t o
                            gaspi_rank_t rank, gaspi_segment_id_t segment_id_remote,
                            gaspi_offset_t offset_remote, gaspi_size_t size, gaspi_queue_id_t queue,
                            gaspi_timeout_t /*timeout_ms*/) {
-  return with_runtime([&](Runtime& runtime) GASKET_INLINE {
-    return post_one<kRead>(
-        runtime, queue, rank,
-        {segment_id_local, offset_local, segment_id_remote, offset_remote, size});
-  });
+  return post_one<kRead>(
+      queue, rank,
+      Transfer{segment_id_local, offset_local, segment_id_remote, offset_remote, size});
 }
 GASKET_EXPORT(gaspi_read);
 
@@ -107,10 +111,8 @@ gaspi_return_t pgaspi_notify(gaspi_segment_id_t segment_id_remote, gaspi_rank_t 
                              gaspi_notification_id_t notification_id,
                              gaspi_notification_t notification_value, gaspi_queue_id_t queue,
                              gaspi_timeout_t /*timeout_ms*/) {
-  return with_runtime([&](Runtime& runtime) GASKET_INLINE {
-    const Announcement announcement{segment_id_remote, {notification_id, notification_value}};
-    return post<kWrite, 1>(runtime, queue, rank, {}, &announcement, GASPI_TAG_NULL);
-  });
+  return post_one<kWrite>(queue, rank, std::nullopt,
+                          Announcement{segment_id_remote, {notification_id, notification_value}});
 }
 GASKET_EXPORT(gaspi_notify);
 
@@ -120,12 +122,9 @@ gaspi_return_t pgaspi_write_notify(gaspi_segment_id_t segment_id_local, gaspi_of
                                    gaspi_notification_id_t notification_id,
                                    gaspi_notification_t notification_value, gaspi_queue_id_t queue,
                                    gaspi_timeout_t /*timeout_ms*/) {
-  return with_runtime([&](Runtime& runtime) GASKET_INLINE {
-    const Announcement announcement{segment_id_remote, {notification_id, notification_value}};
-    return post_one<kWrite>(
-        runtime, queue, rank,
-        {segment_id_local, offset_local, segment_id_remote, offset_remote, size}, &announcement);
-  });
+  return post_one<kWrite>(
+      queue, rank, Transfer{segment_id_local, offset_local, segment_id_remote, offset_remote, size},
+      Announcement{segment_id_remote, {notification_id, notification_value}});
 }
 GASKET_EXPORT(gaspi_write_notify);
 
@@ -134,12 +133,9 @@ gaspi_return_t pgaspi_read_notify(gaspi_segment_id_t segment_id_local, gaspi_off
                                   gaspi_offset_t offset_remote, gaspi_size_t size,
                                   gaspi_notification_id_t notification_id, gaspi_queue_id_t queue,
                                   gaspi_timeout_t /*timeout_ms*/) {
-  return with_runtime([&](Runtime& runtime) GASKET_INLINE {
-    const Announcement announcement{segment_id_local, {notification_id, 1}};
-    return post_one<kRead>(runtime, queue, rank,
-                           {segment_id_local, offset_local, segment_id_remote, offset_remote, size},
-                           &announcement);
-  });
+  return post_one<kRead>(
+      queue, rank, Transfer{segment_id_local, offset_local, segment_id_remote, offset_remote, size},
+      Announcement{segment_id_local, {notification_id, 1}});
 }
 GASKET_EXPORT(gaspi_read_notify);
 
@@ -149,9 +145,8 @@ gaspi_return_t pgaspi_write_list(gaspi_number_t num, gaspi_segment_id_t* segment
                                  gaspi_offset_t* offset_remote, gaspi_size_t* size,
                                  gaspi_queue_id_t queue, gaspi_timeout_t /*timeout_ms*/) {
   return with_runtime([&](Runtime& runtime) {
-    return post_list<kWrite>(
-        runtime, queue, rank,
-        {num, segment_id_local, offset_local, segment_id_remote, offset_remote, size});
+    return post_list(runtime, kWrite, queue, rank,
+                     {num, segment_id_local, offset_local, segment_id_remote, offset_remote, size});
   });
 }
 GASKET_EXPORT(gaspi_write_list);
@@ -162,9 +157,8 @@ gaspi_return_t pgaspi_read_list(gaspi_number_t num, gaspi_segment_id_t* segment_
                                 gaspi_offset_t* offset_remote, gaspi_size_t* size,
                                 gaspi_queue_id_t queue, gaspi_timeout_t /*timeout_ms*/) {
   return with_runtime([&](Runtime& runtime) {
-    return post_list<kRead>(
-        runtime, queue, rank,
-        {num, segment_id_local, offset_local, segment_id_remote, offset_remote, size});
+    return post_list(runtime, kRead, queue, rank,
+                     {num, segment_id_local, offset_local, segment_id_remote, offset_remote, size});
   });
 }
 GASKET_EXPORT(gaspi_read_list);
@@ -179,10 +173,9 @@ gaspi_return_t pgaspi_write_list_notify(gaspi_number_t num, gaspi_segment_id_t* 
                                         gaspi_queue_id_t queue, gaspi_timeout_t /*timeout_ms*/) {
   return with_runtime([&](Runtime& runtime) {
     const Announcement announcement{segment_id_notification, {notification_id, notification_value}};
-    return post_list<kWrite>(
-        runtime, queue, rank,
-        {num, segment_id_local, offset_local, segment_id_remote, offset_remote, size},
-        &announcement);
+    return post_list(runtime, kWrite, queue, rank,
+                     {num, segment_id_local, offset_local, segment_id_remote, offset_remote, size},
+                     &announcement);
   });
 }
 GASKET_EXPORT(gaspi_write_list_notify);
@@ -196,10 +189,9 @@ gaspi_return_t pgaspi_read_list_notify(gaspi_number_t num, gaspi_segment_id_t* s
                                        gaspi_queue_id_t queue, gaspi_timeout_t /*timeout_ms*/) {
   return with_runtime([&](Runtime& runtime) {
     const Announcement announcement{segment_id_notification, {notification_id, 1}};
-    return post_list<kRead>(
-        runtime, queue, rank,
-        {num, segment_id_local, offset_local, segment_id_remote, offset_remote, size},
-        &announcement);
+    return post_list(runtime, kRead, queue, rank,
+                     {num, segment_id_local, offset_local, segment_id_remote, offset_remote, size},
+                     &announcement);
   });
 }
 GASKET_EXPORT(gaspi_read_list_notify);
@@ -227,13 +219,13 @@ gaspi_return_t pgaspi_operation_submit(gaspi_operation_type_t operation, gaspi_t
     const Announcement announcement{segment_id_remote, {notification_id, notification_value}};
     switch (operation) {
       case GASPI_OP_READ:
-        return post_any<kRead>(runtime, queue, rank, {&transfer, 1}, nullptr, tag);
+        return post(runtime, kRead, queue, rank, {&transfer, 1}, nullptr, tag);
       case GASPI_OP_WRITE:
-        return post_any<kWrite>(runtime, queue, rank, {&transfer, 1}, nullptr, tag);
+        return post(runtime, kWrite, queue, rank, {&transfer, 1}, nullptr, tag);
       case GASPI_OP_NOTIFY:
-        return post_any<kWrite>(runtime, queue, rank, {}, &announcement, tag);
+        return post(runtime, kWrite, queue, rank, {}, &announcement, tag);
       case GASPI_OP_WRITE_NOTIFY:
-        return post_any<kWrite>(runtime, queue, rank, {&transfer, 1}, &announcement, tag);
+        return post(runtime, kWrite, queue, rank, {&transfer, 1}, &announcement, tag);
       default:
         return Status::bad_count;
     }
@@ -253,11 +245,11 @@ gaspi_return_t pgaspi_operation_list_submit(
     const Announcement announcement{segment_id_notification, {notification_id, notification_value}};
     switch (operation) {
       case GASPI_OP_READ_LIST:
-        return post_list<kRead>(runtime, queue, rank, list, nullptr, tag);
+        return post_list(runtime, kRead, queue, rank, list, nullptr, tag);
       case GASPI_OP_WRITE_LIST:
-        return post_list<kWrite>(runtime, queue, rank, list, nullptr, tag);
+        return post_list(runtime, kWrite, queue, rank, list, nullptr, tag);
       case GASPI_OP_WRITE_LIST_NOTIFY:
-        return post_list<kWrite>(runtime, queue, rank, list, &announcement, tag);
+        return post_list(runtime, kWrite, queue, rank, list, &announcement, tag);
       default:
         return Status::bad_count;
     }

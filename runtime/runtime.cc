@@ -17,7 +17,7 @@ Runtime::Runtime(Environment& surroundings, Founding founding)
       notifications(limits, progress, segments),
       queues(limits, events, progress, channel, membership, routes, directory),
       one_sided(job, limits, segments, directory, queues),
-      atomics(job, progress, routes, one_sided, queues),
+      atomics(job, progress, routes, directory, queues),
       messenger(routes, queues),
       receiver(routes, segments, queues, messenger),
       active_messages(job, routes, queues, messenger, receiver),
@@ -53,6 +53,7 @@ Runtime::~Runtime() {
 
 // A transport may complete requests until it is closed, so it goes before the queues do.
 void Runtime::release_transports() {
+  groups.reset();
   directory.clear();
   segments.clear();
   routes.close();

@@ -11,6 +11,7 @@
 #include "runtime/progress/service_thread.h"
 #include "runtime/queue/active_messages.h"
 #include "runtime/queue/atomics.h"
+#include "runtime/queue/one_sided.h"
 
 namespace gasket {
 

@@ -5,6 +5,7 @@
 #define GASPIX_H
 
 #include "GASPI.h"
+#include "GASPIX_Cart.h"
 
 #ifdef __cplusplus
 extern "C" {

@@ -15,11 +15,11 @@ Status Barrier::run(const Deadline& deadline) {
   // Odd, so never 0. A partner may already be one barrier further.
   const std::uint32_t stamp = walk_.round() * 2 + 1;
   const auto send = [&](const Mailboxes::Link& link) {
-    return mailboxes_.send(link, Mailboxes::kBarrierBank, {}, stamp);
+    mailboxes_.send(link, Mailboxes::kBarrierBank, {}, stamp);
   };
   const auto take = [&](const Mailboxes::Step& step, std::size_t index) {
-    return std::int32_t(mailboxes_.stamp(step.sources[index], Mailboxes::kBarrierBank) - stamp) >=
-           0;
+    return std::int32_t(mailboxes_.look(step.sources[index], Mailboxes::kBarrierBank, 0).stamp -
+                        stamp) >= 0;
   };
   return walk_.end(progress_.wait(deadline, [&] { return walk_.advance(send, take); }));
 }

@@ -9,37 +9,48 @@ std::size_t Mailboxes::window_size(std::size_t max_payload) {
 
 void Mailboxes::open(const Team& team, const Segment& window,
                      const std::vector<SegmentName>& windows) {
-  window_ = window.data();
-  const auto links_for = [&](const std::vector<PlanLink>& planned) {
-    std::vector<Link> links;
-    for (const auto [member, slot] : planned) {
-      const Rank peer = team.ranks[member];
-      links.push_back({peer, slot, windows[member], routes_.to(peer).capabilities.maps_memory});
-    }
-    return links;
+  const auto maps = [&](const PlanLink& link) {
+    return routes_.to(team.ranks[link.member]).capabilities.maps_memory;
   };
-  for (const PlanStep& step : team.plan) {
-    steps_.push_back(
-        {links_for(step.targets), links_for(step.sources), step.own_position, step.replaces});
-    for (const Link& target : steps_.back().targets) {
-      if (target.maps_memory) {
-        directory_.add(target.peer, {target.window, window.size(), 0});
+  for (const PlanStep& planned : team.plan) {
+    Step& step = steps_.emplace_back(Step{{}, {}, planned.own_position, planned.replaces});
+    const bool paired = planned.targets.size() == 1 && planned.sources.size() == 1 &&
+                        !planned.replaces && maps(planned.targets.front());
+    for (const PlanLink& target : planned.targets) {
+      const Rank peer = team.ranks[target.member];
+      std::byte* memory = paired && team.self < target.member ? window.data() : nullptr;
+      step.targets.push_back({peer, target.slot, windows[target.member], paired, memory});
+      if (maps(target)) {
+        directory_.add(peer, {windows[target.member], window.size(), 0});
       } else {
-        message_partners_.push_back(target.peer);
+        message_partners_.push_back(peer);
       }
+    }
+    for (const auto [member, slot] : planned.sources) {
+      step.sources.push_back({team.ranks[member], slot, windows[member], paired, window.data()});
     }
   }
 }
 
-void Mailboxes::attach_partners() {
-  const ReadSection section;
-  for (const Step& step : steps_) {
-    for (const Link& target : step.targets) {
+std::optional<Rank> Mailboxes::attach_partners() {
+  const std::lock_guard lock(attaching_);
+  if (attached_) return std::nullopt;
+  std::optional<Rank> missing;
+  for (Step& step : steps_) {
+    for (Link& target : step.targets) {
       channel_.watch(target.peer);
-      if (target.maps_memory) directory_.resolve(target.peer, target.window);
+      if (target.memory != nullptr || !routes_.to(target.peer).capabilities.maps_memory) continue;
+      auto window = directory_.hold(target.peer, target.window);
+      if (!window) {
+        missing = target.peer;
+        continue;
+      }
+      target.memory = held_windows_.emplace_back(std::move(window))->data;
+      if (target.paired) step.sources.front().memory = target.memory;
     }
   }
-  prepared_ = true;
+  attached_ = !missing;
+  return missing;
 }
 
 }  // namespace gasket

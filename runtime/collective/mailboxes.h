@@ -1,9 +1,10 @@
 #pragma once
 
-#include <cstring>
+#include <mutex>
 #include <vector>
 
 #include "runtime/collective/team.h"
+#include "runtime/memory/copy.h"
 #include "runtime/memory/directory.h"
 #include "runtime/queue/messenger.h"
 
@@ -15,10 +16,10 @@ class Mailboxes {
  public:
   // One set of mailboxes, with one for each slot of the plan.
   using Bank = std::uint32_t;
-  static constexpr Bank kBarrierBank = 0;
   // Each reduction alternates between two banks, since a partner may be one reduction ahead.
-  static constexpr Bank kReductionBanks = 1;
-  static constexpr Bank kShortReductionBanks = 3;
+  static constexpr Bank kReductionBanks = 0;
+  static constexpr Bank kShortReductionBanks = 2;
+  static constexpr Bank kBarrierBank = 4;
 
   // Longer payloads lie apart from their mailbox, and only kReductionBanks have room for them.
   static constexpr std::size_t kMaxInlinePayload = 2048;
@@ -26,8 +27,11 @@ class Mailboxes {
   struct Link {
     Rank peer;
     std::uint32_t slot;
-    SegmentName window;
-    bool maps_memory;
+    SegmentName window;  // the peer's
+    // Two members that map each other and only swap values both use the lower one's window. Their
+    // stamps then share a line, so that one cache miss both sends and receives.
+    bool paired;
+    std::byte* memory;  // the window that holds the mailbox; null if it is reached by message
   };
   struct Step {
     std::vector<Link> targets;
@@ -49,38 +53,34 @@ class Mailboxes {
   // `windows` has each member's, in the order of the team.
   void open(const Team& team, const Segment& window, const std::vector<SegmentName>& windows);
 
-  // Starts attaching all partners together, at the first collective.
-  void prepare() {
-    if (!prepared_.load(std::memory_order_relaxed)) attach_partners();
+  // A partner whose window is not mapped yet. The first call starts attaching them all.
+  std::optional<Rank> unattached() {
+    return attached_.load(std::memory_order_acquire) ? std::nullopt : attach_partners();
   }
+
+  // The rest is for when all are attached.
 
   const std::vector<Step>& steps() const { return steps_; }
 
-  // False while the partner's window is being attached. `stamp` must not be 0.
-  bool send(const Link& link, Bank bank, ByteView payload, std::uint32_t stamp) const {
-    const std::size_t at = payload_offset(bank, link.slot, payload.size());
-    const Notice notice{std::uint32_t(offset(bank, link.slot) / sizeof(Notification)), stamp};
-    if (link.maps_memory) [[likely]] {
-      const ReadSection section;
-      const auto [attachment, gone] = directory_.resolve(link.peer, link.window);
-      if (attachment == nullptr) [[unlikely]]
-        return gone;
-      if (attachment->data != nullptr) [[likely]] {
-        copy(attachment->data + at, payload);
-        attachment->notifications[notice.id].store(stamp, std::memory_order_release);
-        return true;
-      }
-    }
-    messenger_.write(link.peer, link.window, at, payload, notice);
-    return true;
+  // `stamp` must not be 0.
+  void send(const Link& link, Bank bank, ByteView payload, std::uint32_t stamp) const {
+    const Place place = locate(link, bank, payload.size());
+    const Notice notice{std::uint32_t(place.stamp / sizeof(Notification)), stamp};
+    if (link.memory == nullptr)
+      return messenger_.write(link.peer, link.window, place.payload, payload, notice);
+    copy_bytes(link.memory + place.payload, payload.data(), payload.size());
+    notice.store_in(reinterpret_cast<Notification*>(link.memory));
   }
 
-  std::uint32_t stamp(const Link& link, Bank bank) const {
-    return reinterpret_cast<const Notification*>(window_ + offset(bank, link.slot))
-        ->load(std::memory_order_acquire);
-  }
-  std::byte* payload(const Link& link, Bank bank, std::size_t size) const {
-    return window_ + payload_offset(bank, link.slot, size);
+  struct Mail {
+    std::uint32_t stamp;
+    std::byte* payload;
+  };
+  Mail look(const Link& link, Bank bank, std::size_t size) const {
+    const Place place = locate(link, bank, size);
+    return {
+        reinterpret_cast<Notification*>(link.memory + place.stamp)->load(std::memory_order_acquire),
+        link.memory + place.payload};
   }
 
   // A partner whose message has not left this process yet. A collective waits for that, so that the
@@ -92,43 +92,43 @@ class Mailboxes {
     return std::nullopt;
   }
 
-  static void copy(std::byte* to, ByteView from) {
-    if (from.size() == 8) {
-      std::memcpy(to, from.data(), 8);
-    } else if (!from.empty()) {
-      std::memcpy(to, from.data(), from.size());
-    }
-  }
-
  private:
   static constexpr Bank kBanks = 5;
   static constexpr std::size_t kLine = 64;
   static constexpr std::size_t kStride = round_up(kLine + kMaxInlinePayload, kCacheSeparation);
-  static constexpr std::size_t kLongPayloads = kBanks * kPlanSlots * kStride;
+  static constexpr std::size_t kPairedLines = kBanks * kPlanSlots * kStride;
+  static constexpr std::size_t kLongPayloads = kPairedLines + kBanks * kPlanSlots * kLine;
 
-  static std::size_t offset(Bank bank, std::uint32_t slot) {
-    return (bank * kPlanSlots + slot) * kStride;
-  }
-
-  // Aligned for any type that the payload could be an array of, up to a cache line.
-  std::size_t payload_offset(Bank bank, std::uint32_t slot, std::size_t size) const {
-    if (size > kMaxInlinePayload) {
-      return kLongPayloads + ((bank - kReductionBanks) * kPlanSlots + slot) * long_stride_;
+  struct Place {
+    std::size_t stamp;
+    std::size_t payload;  // aligned for any type that it could be an array of, up to a cache line
+  };
+  Place locate(const Link& link, Bank bank, std::size_t size) const {
+    if (link.paired && size <= 8) {
+      const std::size_t line =
+          kPairedLines + (bank / 2 * kPlanSlots + link.slot / 2) * kCacheSeparation;
+      const std::size_t cell = line + link.slot % 2 * 32 + bank % 2 * 16;
+      return {cell, cell + 8};
     }
-    return offset(bank, slot) + (size <= kLine / 2 ? kLine / 2 : kLine);
+    const std::size_t index = bank * kPlanSlots + link.slot;
+    if (size > kMaxInlinePayload) return {index * kStride, kLongPayloads + index * long_stride_};
+    return {index * kStride, index * kStride + (size <= kLine / 2 ? kLine / 2 : kLine)};
   }
 
-  void attach_partners();
+  std::optional<Rank> attach_partners();
 
   const Routes& routes_;
   Channel& channel_;
   Directory& directory_;
   Messenger& messenger_;
   const std::size_t long_stride_;
-  std::byte* window_ = nullptr;
-  std::atomic<bool> prepared_{false};
   std::vector<Step> steps_;
   std::vector<Rank> message_partners_;
+
+  std::atomic<bool> attached_{false};
+  std::mutex attaching_;
+  // A partner may delete its window, or end, while this member has yet to read it.
+  std::vector<std::shared_ptr<const Attachment>> held_windows_;
 };
 
 }  // namespace gasket

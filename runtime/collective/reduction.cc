@@ -20,8 +20,7 @@ Status Reduction::run(ByteView input, std::byte* output, Operation operation,
   }
 
   const auto send = [&](const Mailboxes::Link& link) {
-    return mailboxes_.send(link, bank(), {value_, size_},
-                           stamp() | (outcome_ == Status::success ? 0 : 1));
+    mailboxes_.send(link, bank(), {value_, size_}, stamp() | (outcome_ == Status::success ? 0 : 1));
   };
   const auto take_source = [&](const Mailboxes::Step& step, std::size_t index) {
     return take(step, index, operation);
@@ -30,26 +29,25 @@ Status Reduction::run(ByteView input, std::byte* output, Operation operation,
       walk_.end(progress_.wait(deadline, [&] { return walk_.advance(send, take_source); }));
   if (status == Status::timeout) capture_input();
   if (status != Status::success) return status;
-  if (outcome_ == Status::success && value_ != output) std::memmove(output, value_, size_);
+  if (outcome_ == Status::success && value_ != output) copy_bytes(output, value_, size_);
   return outcome_;
 }
 
 // Combines one source's value, and this member's own where it belongs before or after that.
 bool Reduction::take(const Mailboxes::Step& step, std::size_t index, Operation operation) {
-  const Mailboxes::Link& source = step.sources[index];
-  const std::uint32_t arrived = mailboxes_.stamp(source, bank());
+  const auto [arrived, payload] = mailboxes_.look(step.sources[index], bank(), size_);
   if ((arrived & ~1U) != stamp()) return false;
   if (arrived != stamp() && outcome_ == Status::success) outcome_ = Status::error;
 
   if (step.replaces) {
-    value_ = mailboxes_.payload(source, bank(), size_);
+    value_ = payload;
     return true;
   }
   const bool is_last = index + 1 == step.sources.size();
   const std::size_t end = is_last ? index + 2 : index + 1 + (step.own_position <= index ? 1 : 0);
   for (; operands_taken_ < end; ++operands_taken_) {
     const bool is_own = operands_taken_ == step.own_position;
-    if (!accumulate(is_own ? value_ : mailboxes_.payload(source, bank(), size_), operation)) {
+    if (!accumulate(is_own ? value_ : payload, operation)) {
       return false;
     }
   }

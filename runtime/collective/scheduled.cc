@@ -1,5 +1,7 @@
 #include "runtime/collective/scheduled.h"
 
+#include "runtime/memory/copy.h"
+
 namespace gasket {
 
 Status ScheduledCollective::run(const Identity& identity,
@@ -52,8 +54,7 @@ void ScheduledCollective::start_round() {
   flows_.clear();
   for (const Move& move : schedule_.rounds[next_round_++]) {
     if (move.kind == Move::Kind::copy) {
-      if (move.size != 0 && move.source != move.target)
-        std::memmove(move.target, move.source, move.size);
+      if (move.source != move.target) copy_bytes(move.target, move.source, move.size);
       continue;
     }
     Pipes::Flow& flow = flows_.emplace_back();

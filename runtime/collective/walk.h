@@ -16,21 +16,23 @@ class Walk {
   bool begin() {
     if (!vigil_.begin()) [[unlikely]]
       return false;
-    mailboxes_.prepare();
+
     ++round_;
-    step_ = sent_ = taken_ = 0;
+    step_ = taken_ = 0;
+    sent_ = false;
     return under_way_ = true;
   }
 
-  // `send(link)` returns whether it has sent. `take(step, index)` consumes that source's mailbox,
-  // and returns whether it could.
+  // `take(step, index)` consumes that source's mailbox, and returns whether it could.
   template <typename Send, typename Take>
   [[gnu::always_inline]] Status advance(Send send, Take take) {
+    if (const auto partner = mailboxes_.unattached()) [[unlikely]]
+      return vigil_.stuck_on(*partner);
     const std::vector<Mailboxes::Step>& steps = mailboxes_.steps();
-    for (; step_ < steps.size(); ++step_, sent_ = taken_ = 0) {
+    for (; step_ < steps.size(); ++step_, sent_ = false, taken_ = 0) {
       const Mailboxes::Step& step = steps[step_];
-      for (; sent_ < step.targets.size(); ++sent_) {
-        if (!send(step.targets[sent_])) return vigil_.stuck_on(step.targets[sent_].peer);
+      if (!std::exchange(sent_, true)) {
+        for (const Mailboxes::Link& target : step.targets) send(target);
       }
       for (; taken_ < step.sources.size(); ++taken_) {
         if (!take(step, taken_)) return vigil_.stuck_on(step.sources[taken_].peer);
@@ -51,7 +53,7 @@ class Walk {
   bool under_way_ = false;
   std::uint32_t round_ = 0;
   std::size_t step_ = 0;
-  std::size_t sent_ = 0;
+  bool sent_ = false;
   std::size_t taken_ = 0;
 };
 

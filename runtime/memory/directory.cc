@@ -50,6 +50,7 @@ void Directory::replace(Rank owner, const SegmentDescriptor& descriptor) {
   found.misalignment = descriptor.misalignment;
   found.size = descriptor.size;
   const auto old = holdings_.extract({owner, descriptor.name.id});
+  const auto lent = lent_.extract({owner, descriptor.name.id});
   lock.unlock();
   if (was_in_use) wait_for_readers();
 }
@@ -59,8 +60,8 @@ void Directory::add(Rank owner, const SegmentDescriptor& descriptor) { replace(o
 void Directory::remove(Rank owner, SegmentName name) { replace(owner, {name, 0, 0}); }
 
 void Directory::add_own(const Segment& segment) {
-  Holding holding;
-  Attachment& own = *holding.attachment;
+  auto holding = std::make_shared<Attachment>();
+  Attachment& own = *holding;
   own.data = segment.data();
   own.notifications = segment.notifications();
   own.descriptor = segment.descriptor();
@@ -89,13 +90,16 @@ void Directory::detach_all(Rank owner) {
          held != holdings_.end() && held->first.first == owner;) {
       const auto current = held++;
       entry(owner, current->first.second).attachment = nullptr;
-      if (!current->second.lent) detached.insert(holdings_.extract(current));
+      detached.insert(holdings_.extract(current));
     }
   }
   if (!detached.empty()) wait_for_readers();
 }
 
-void Directory::clear() { holdings_.clear(); }
+void Directory::clear() {
+  holdings_.clear();
+  lent_.clear();
+}
 
 Directory::Resolution Directory::start_attaching(Rank owner, SegmentName name) {
   const std::lock_guard lock(mutex_);
@@ -105,14 +109,12 @@ Directory::Resolution Directory::start_attaching(Rank owner, SegmentName name) {
     return {nullptr, true};
   }
   const auto [held, is_new] = holdings_.try_emplace({owner, name.id});
-  Attachment* attachment = held->second.attachment.get();
   if (is_new) {
-    attachment->descriptor = *descriptor;
+    held->second = std::make_shared<Attachment>();
+    held->second->descriptor = *descriptor;
     const bool local = &routes_.to(owner) == &routes_.local();
     const bool network = !local || (routes_.agreement().device_atomics && name.id < kFirstWindow);
     channel_.send(owner, Topic::attach_request, bytes_of(AttachRequest{name, local, network}));
-  } else if (held->second.lent) {
-    entry(owner, name.id).attachment = attachment;  // after a repair
   }
   return {nullptr, false};
 }
@@ -125,7 +127,7 @@ void Directory::take_reply(ControlMessage message) {
     const std::lock_guard lock(mutex_);
     const auto held = holdings_.find({owner, reply.name.id});
     if (held == holdings_.end()) return;
-    Attachment& attachment = *held->second.attachment;
+    Attachment& attachment = *held->second;
     if (attachment.descriptor.name != reply.name || this->attachment(owner, reply.name.id)) return;
     try {
       add_part(owner, attachment, reply, reader.rest(), std::move(message.file));
@@ -158,19 +160,25 @@ void Directory::add_part(Rank owner, Attachment& attachment, const AttachReply& 
   }
 }
 
+std::shared_ptr<const Attachment> Directory::hold(Rank owner, SegmentName name) {
+  const ReadSection section;
+  const Attachment* attachment = resolve(owner, name).attachment;
+  const std::lock_guard lock(mutex_);
+  const auto held = holdings_.find({owner, name.id});
+  return held != holdings_.end() && held->second.get() == attachment ? held->second : nullptr;
+}
+
 Status Directory::lend_mapping(Rank owner, SegmentId id, void*& address, const Deadline& deadline) {
   const auto descriptor = describe(owner, id);
   if (!descriptor) return Status::bad_segment;
   const auto check = [&] {
     if (!routes_.to(owner).capabilities.maps_memory) return address = nullptr, Status::success;
-    const ReadSection section;
-    const auto [attachment, gone] = resolve(owner, descriptor->name);
-    if (attachment == nullptr) return gone ? membership_.miss(owner) : Status::timeout;
+    const auto attachment = hold(owner, descriptor->name);
+    if (!attachment)
+      return start_attaching(owner, descriptor->name).gone ? membership_.miss(owner)
+                                                           : Status::timeout;
     const std::lock_guard lock(mutex_);
-    const auto held = holdings_.find({owner, id});
-    if (held == holdings_.end()) return Status::error;
-    held->second.lent = true;
-    address = attachment->data;
+    address = lent_.try_emplace({owner, id}, attachment).first->second->data;
     return Status::success;
   };
   return progress_.wait(deadline, check, Awaited::control);

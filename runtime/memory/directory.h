@@ -37,6 +37,9 @@ class Directory {
     return start_attaching(owner, name);
   }
 
+  // Like `resolve`, but the attachment stays valid whatever becomes of the segment or its owner.
+  std::shared_ptr<const Attachment> hold(Rank owner, SegmentName name);
+
   // For gaspix_segment_map. The mapping then outlives its owner.
   Status lend_mapping(Rank owner, SegmentId id, void*& address, const Deadline& deadline);
 
@@ -55,11 +58,7 @@ class Directory {
     std::atomic<std::uint8_t> misalignment;
   };
 
-  struct Holding {
-    std::unique_ptr<Attachment> attachment = std::make_unique<Attachment>();
-    bool lent = false;
-  };
-  using Holdings = std::map<std::pair<Rank, SegmentId>, Holding>;
+  using Holdings = std::map<std::pair<Rank, SegmentId>, std::shared_ptr<Attachment>>;
 
   Entry& entry(Rank owner, SegmentId id);
   Resolution start_attaching(Rank owner, SegmentName name);
@@ -78,6 +77,7 @@ class Directory {
   std::mutex mutex_;
   std::vector<Mapping> row_memory_;
   Holdings holdings_;  // attached, or being attached
+  std::map<std::pair<Rank, SegmentId>, std::shared_ptr<const Attachment>> lent_;
 };
 
 }  // namespace gasket

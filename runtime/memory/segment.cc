@@ -90,7 +90,8 @@ std::size_t Segment::notification_offset() const {
 
 void Segment::discard_pages() {
   network_.reset();
-  if (file_) ::madvise(memory_.data(), memory_.size(), MADV_REMOVE);
+  // A partner may have yet to read the last collective's result from a window.
+  if (file_ && name_.id < kFirstWindow) ::madvise(memory_.data(), memory_.size(), MADV_REMOVE);
 }
 
 }  // namespace gasket

@@ -17,8 +17,8 @@ inline constexpr SegmentId kSegmentIds = 512;
 
 // One life of an id. Serials count up on each rank from 1, so a reused id never meets stale state.
 struct SegmentName {
-  SegmentId id = 0;
-  std::uint32_t serial = 0;
+  SegmentId id;
+  std::uint32_t serial;
 
   bool operator==(const SegmentName&) const = default;
 };

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/memory/copy.h"
+
 namespace gasket {
 namespace {
 
@@ -42,37 +44,41 @@ Status Passive::locate(const Buffer& buffer, std::byte*& address) const {
 
 Status Passive::send(const Buffer& buffer, Rank peer, const Deadline& deadline) {
   if (peer >= job_.size()) return Status::bad_rank;
-  decltype(sends_)::Call* call = nullptr;
+  Sends::Call* call = nullptr;
   {
     const ReadSection section;
     std::byte* data = nullptr;
     if (const Status status = locate(buffer, data); status != Status::success) return status;
-    const auto claim = sends_.claim({buffer, peer}, limits_.passive_sends);
-    call = claim.call;
-    if (call == nullptr) return Status::queue_full;
-    if (claim.is_new) {
-      std::uint32_t number = ++last_number_;
-      if (number == 0) number = ++last_number_;
-      call->state.awaited_number.store(number, kRelaxed);
-      transmit(peer, number, {data, buffer.size});
-    }
+    const Start start = start_send({buffer, peer});
+    if (start.call == nullptr) return Status::queue_full;
+    if (start.number != 0) transmit(peer, start.number, start.receipt, {data, buffer.size});
+    call = start.call;
   }
   const Status status = progress_.wait(deadline, [&] {
     const bool unreachable = membership_.state(peer).unreachable();
     if (call->state.awaited_number == 0) return Status::success;
     return unreachable ? membership_.miss(peer) : Status::timeout;
   });
-  sends_.release(*call, status == Status::timeout);
+  const BiasedLock::Guard guard(lock_);
+  call->leave(status == Status::timeout);
   return status;
 }
 
-void Passive::transmit(Rank peer, std::uint32_t number, ByteView data) {
-  answers_senders_.store(last_sender_.load(kRelaxed) == peer, kRelaxed);
-  last_sender_.store(kMaxRanks, kRelaxed);
-  std::uint64_t owed = owed_receipt_.load(kRelaxed);
-  if (owed >> 32 != peer || !owed_receipt_.compare_exchange_strong(owed, 0)) owed = 0;
+Passive::Start Passive::start_send(const Arguments& arguments) {
+  const BiasedLock::Guard guard(lock_);
+  const auto [call, is_new] = sends_.claim(arguments, limits_.passive_sends);
+  if (!is_new) return {call, 0, 0};
+  last_number_ = last_number_ % UINT32_MAX + 1;
+  call->state.awaited_number.store(last_number_, kRelaxed);
+  answers_senders_ = std::exchange(last_sender_, std::nullopt) == arguments.peer;
+  const std::uint64_t owed = owed_receipt_.load(kRelaxed);
+  if (owed >> 32 != arguments.peer) return {call, last_number_, 0};
+  owed_receipt_.store(0, kRelaxed);
+  return {call, last_number_, std::uint32_t(owed)};
+}
 
-  PassiveRecord record{std::uint32_t(owed), number, data.size()};
+void Passive::transmit(Rank peer, std::uint32_t number, std::uint32_t receipt, ByteView data) {
+  PassiveRecord record{receipt, number, data.size()};
   const std::size_t limit = messenger_.max_payload<PassiveRecord>(peer);
   for (; !data.empty(); record.receipt = 0) {
     const std::size_t size = std::min(limit, data.size());
@@ -82,40 +88,35 @@ void Passive::transmit(Rank peer, std::uint32_t number, ByteView data) {
 }
 
 Status Passive::receive(const Buffer& buffer, Rank& sender, const Deadline& deadline) {
-  std::uint32_t number = 0;
+  std::uint64_t receipt = 0;
   const Status status =
-      progress_.wait(deadline, [&] { return take_letter(buffer, sender, number); });
-  if (status == Status::success) acknowledge(sender, number);
+      progress_.wait(deadline, [&] { return take_letter(buffer, sender, receipt); });
+  if (receipt != 0) send_receipt(receipt);
+  if (owed_receipt_.load(kRelaxed) != 0) progress_.attend();
   return status;
 }
 
-Status Passive::take_letter(const Buffer& buffer, Rank& sender, std::uint32_t& number) {
+Status Passive::take_letter(const Buffer& buffer, Rank& sender, std::uint64_t& receipt_to_send) {
   const ReadSection section;
   std::byte* data = nullptr;
   if (const Status status = locate(buffer, data); status != Status::success) return status;
   if (waiting_.load(kRelaxed) == 0) return Status::timeout;
 
-  const std::lock_guard lock(inbox_lock_);
+  const BiasedLock::Guard guard(lock_);
   if (inbox_.empty()) return Status::timeout;
   const Letter& letter = inbox_.front();
   if (letter.size > buffer.size) return Status::bad_transfer_size;
-  std::memcpy(data, letter.bytes.data(), letter.size);
-  sender = letter.sender;
-  number = letter.number;
+  copy_bytes(data, letter.bytes.data(), letter.size);
+  last_sender_ = sender = letter.sender;
+  receipt_to_send = std::uint64_t(sender) << 32 | letter.number;
+  if (std::exchange(answers_senders_, false)) {
+    const std::uint64_t older = owed_receipt_.load(kRelaxed);
+    owed_receipt_.store(std::exchange(receipt_to_send, older), kRelaxed);
+  }
   spare_.splice(spare_.begin(), inbox_, inbox_.begin());
   if (spare_.size() > kMaxSpareLetters) spare_.pop_back();
   waiting_.store(inbox_.size(), kRelaxed);
   return Status::success;
-}
-
-void Passive::acknowledge(Rank sender, std::uint32_t number) {
-  const bool answer_expected = answers_senders_.load(kRelaxed);
-  answers_senders_.store(false, kRelaxed);
-  last_sender_.store(sender, kRelaxed);
-  const std::uint64_t receipt = std::uint64_t(sender) << 32 | number;
-  if (!answer_expected) return send_receipt(receipt);
-  if (const std::uint64_t older = owed_receipt_.exchange(receipt); older != 0) send_receipt(older);
-  progress_.attend();
 }
 
 void Passive::send_receipt(std::uint64_t receipt) {
@@ -123,29 +124,31 @@ void Passive::send_receipt(std::uint64_t receipt) {
 }
 
 bool Passive::progress() {
-  const std::uint64_t owed = owed_receipt_.load(kRelaxed) != 0 ? owed_receipt_.exchange(0) : 0;
+  if (owed_receipt_.load(kRelaxed) == 0) return false;
+  const std::uint64_t owed = [this] {
+    const BiasedLock::Guard guard(lock_);
+    return owed_receipt_.exchange(0);
+  }();
   if (owed != 0) send_receipt(owed);
-  return owed != 0;
+  return true;
 }
 
+bool Passive::arm() { return owed_receipt_ == 0; }
+
 void Passive::purge() {
-  using Phase = decltype(sends_)::Call::Phase;
-  sends_.for_each([](auto& call) {
-    if (call.phase == Phase::parked) call.phase = Phase::free;
-  });
+  const BiasedLock::Guard guard(lock_);
+  sends_.forget_parked();
 }
 
 void Passive::handle(Rank sender, ByteReader body) {
   const auto record = body.get<PassiveRecord>();
-  if (record.receipt != 0) {
-    sends_.for_each([&](auto& call) {
-      std::atomic<std::uint32_t>& awaited = call.state.awaited_number;
-      if (awaited.load(kRelaxed) == record.receipt) awaited.store(0, std::memory_order_release);
-    });
+  const BiasedLock::Guard guard(lock_);
+  for (auto& call : sends_) {
+    std::atomic<std::uint32_t>& awaited = call.state.awaited_number;
+    if (awaited.load(kRelaxed) == record.receipt) awaited.store(0, std::memory_order_release);
   }
   if (record.number == 0) return;
 
-  const std::lock_guard lock(inbox_lock_);
   auto letter = std::ranges::find_if(incomplete_, [&](const Letter& begun) {
     return begun.sender == sender && begun.number == record.number;
   });

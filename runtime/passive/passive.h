@@ -29,7 +29,7 @@ class Passive final : public ProgressSource {
   void purge();
 
   bool progress() override;
-  bool arm() override { return owed_receipt_ == 0; }
+  bool arm() override;
 
  private:
   struct Arguments {
@@ -48,10 +48,17 @@ class Passive final : public ProgressSource {
     Bytes bytes;
   };
 
+  using Sends = ResumableCalls<Arguments, Send>;
+  struct Start {
+    Sends::Call* call;
+    std::uint32_t number;  // 0 if the call is resumed
+    std::uint32_t receipt;
+  };
+
+  Start start_send(const Arguments& arguments);
   Status locate(const Buffer& buffer, std::byte*& address) const;
-  void transmit(Rank peer, std::uint32_t number, ByteView data);
-  Status take_letter(const Buffer& buffer, Rank& sender, std::uint32_t& number);
-  void acknowledge(Rank sender, std::uint32_t number);
+  void transmit(Rank peer, std::uint32_t number, std::uint32_t receipt, ByteView data);
+  Status take_letter(const Buffer& buffer, Rank& sender, std::uint64_t& receipt_to_send);
   void send_receipt(std::uint64_t receipt);
   void handle(Rank sender, ByteReader body);
 
@@ -62,10 +69,10 @@ class Passive final : public ProgressSource {
   const SegmentTable& segments_;
   Messenger& messenger_;
 
-  ResumableCalls<Arguments, Send> sends_;
-  std::atomic<std::uint32_t> last_number_{0};
+  BiasedLock lock_;  // over all that follows; the atomics may be read without it
+  Sends sends_;
+  std::uint32_t last_number_ = 0;
 
-  SpinLock inbox_lock_;
   std::atomic<std::size_t> waiting_{0};
   std::list<Letter> inbox_;
   std::list<Letter> incomplete_;
@@ -74,8 +81,8 @@ class Passive final : public ProgressSource {
   // A rank that has been answering its senders lets each receipt ride on the answer. If none comes,
   // the next poll sends it alone. It is the sender's rank above the letter's number.
   std::atomic<std::uint64_t> owed_receipt_{0};
-  std::atomic<Rank> last_sender_{kMaxRanks};
-  std::atomic<bool> answers_senders_{false};
+  std::optional<Rank> last_sender_;
+  bool answers_senders_ = false;
 };
 
 }  // namespace gasket

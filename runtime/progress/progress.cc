@@ -4,7 +4,6 @@
 #include <sys/syscall.h>
 
 #include "runtime/progress/timespec.h"
-#include "runtime/sync/thread_slot.h"
 
 namespace gasket {
 namespace {

@@ -8,6 +8,7 @@
 #include "runtime/base/spin_lock.h"
 #include "runtime/base/status.h"
 #include "runtime/progress/event_loop.h"
+#include "runtime/sync/thread_slot.h"
 
 namespace gasket {
 
@@ -76,6 +77,7 @@ class Progress {
 
   // A source has work that no descriptor will announce: see to it within a millisecond.
   void attend() {
+    light_fence();
     if (service_parked_ && service_parked_.exchange(false)) events_.wake();
   }
 

@@ -60,7 +60,6 @@ void ServiceThread::run() {
 void ServiceThread::serve_once() {
   const timespec timeout = to_timespec(std::min(next_sleep_, events_.until_next_timer()));
   const int ready = ::ppoll(watched_.data(), armed_ ? watched_.size() : 1, &timeout, nullptr);
-  progress_.service_parked_ = false;
   announced_ = ready > 0;
 
   bool handled_events = announced_ && watched_[0].revents != 0 && events_.dispatch();
@@ -70,16 +69,22 @@ void ServiceThread::serve_once() {
 }
 
 Clock::duration ServiceThread::prepare_to_sleep(bool handled_events) {
+  // It stays parked through a quiet wake-up, so that an idle rank interrupts nobody with fences.
+  const bool was_parked = progress_.service_parked_;
   const bool was_quiet = std::exchange(armed_, false) && !announced_ && !handled_events;
   const bool program_polls = progress_.program_polls_.exchange(false);
   const bool worked = (!program_polls || announced_ || handled_events) && progress_.drain();
   if (worked) progress_.wake_waiters();
-  if (program_polls) return kTick;
+  if (program_polls) {
+    progress_.service_parked_ = false;
+    return kTick;
+  }
 
   // Parking comes only after a tick in which nothing happened. That spares a busy program its calls
   // to `attend`, and lets a source arm itself without a fence against its senders.
   const bool parks = was_quiet && !worked;
   progress_.service_parked_ = parks;
+  if (parks && !was_parked) heavy_fence();
   armed_ = std::ranges::all_of(progress_.sources_, &ProgressSource::arm);
   if (armed_) return parks ? kParkedSleep : kTick;
   progress_.service_parked_ = false;

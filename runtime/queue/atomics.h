@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/queue/one_sided.h"
+#include "runtime/queue/queue_set.h"
 #include "runtime/sync/resumable_calls.h"
 
 namespace gasket {
@@ -9,12 +9,12 @@ namespace gasket {
 // message. A device's need not be atomic against a CPU's.
 class Atomics {
  public:
-  Atomics(const Job& job, Progress& progress, const Routes& routes, const OneSided& one_sided,
+  Atomics(const Job& job, Progress& progress, const Routes& routes, const Directory& directory,
           QueueSet& queues)
       : ranks_(job.size()),
         progress_(progress),
         routes_(routes),
-        one_sided_(one_sided),
+        directory_(directory),
         queue_(queues.lane(kAtomicLane)) {}
 
   // `operation.segment` needs only its id.
@@ -23,17 +23,20 @@ class Atomics {
     if (peer >= ranks_) return Status::bad_rank;
     {
       const ReadSection section;
-      OneSided::Remote remote;
-      if (!one_sided_.find(peer, operation.segment.id, remote)) return Status::bad_segment;
-      if ((operation.offset + remote.descriptor.misalignment) % 8 != 0)
-        return Status::unaligned_offset;
-      if (!fits(operation.offset, 8, remote.descriptor.size)) return Status::bad_remote_offset;
-      if (remote.data != nullptr && !routes_.agreement().device_atomics &&
-          parked_.load(std::memory_order_relaxed) == 0) [[likely]] {
-        old_value = operation.apply(remote.data);
+      const Attachment* attachment = directory_.attachment(peer, operation.segment.id);
+      const std::optional<SegmentDescriptor> remote =
+          attachment != nullptr ? attachment->descriptor
+                                : directory_.describe(peer, operation.segment.id);
+      if (!remote) return Status::bad_segment;
+      if ((operation.offset + remote->misalignment) % 8 != 0) return Status::unaligned_offset;
+      if (!fits(operation.offset, 8, remote->size)) return Status::bad_remote_offset;
+      if (attachment != nullptr && attachment->data != nullptr &&
+          !routes_.agreement().device_atomics && parked_.load(std::memory_order_relaxed) == 0)
+          [[likely]] {
+        old_value = operation.apply(attachment->data);
         return Status::success;
       }
-      operation.segment = remote.descriptor.name;
+      operation.segment = remote->name;
     }
     return perform_through_queue({peer, operation}, old_value, Deadline(timeout));
   }
@@ -46,6 +49,9 @@ class Atomics {
     bool operator==(const Arguments&) const = default;
   };
 
+  using Calls = ResumableCalls<Arguments, AtomicResult>;
+
+  Calls::Call& start_or_resume(const Arguments& arguments);
   Status perform_through_queue(const Arguments& arguments, std::uint64_t& old_value,
                                const Deadline& deadline);
 
@@ -53,9 +59,9 @@ class Atomics {
   std::atomic<unsigned> parked_{0};  // a call may be resuming one of them, mapped by now or not
   Progress& progress_;
   const Routes& routes_;
-  const OneSided& one_sided_;
+  const Directory& directory_;
   Queue& queue_;
-  ResumableCalls<Arguments, AtomicResult> calls_;
+  Calls calls_;  // under the queue's lock
 };
 
 }  // namespace gasket

@@ -82,6 +82,13 @@ bool Queue::hasten() {
   return active_.empty();
 }
 
+Status Queue::try_complete() {
+  const BiasedLock::Guard guard(lock_);
+  if (!is_idle() && !hasten()) return Status::timeout;
+  entries_.store(tagged_entries_, std::memory_order_relaxed);
+  return std::exchange(failed_, false) ? Status::error : Status::success;
+}
+
 bool Queue::advance() {
   const BiasedLock::Guard guard(lock_);
   return advance_streams();
@@ -94,8 +101,7 @@ void Queue::request_completion() {
 
 void Queue::retire(const Request& request, bool succeeded) {
   if (request.kind == Work::Kind::read && request.notice && succeeded) {
-    request.local->notifications()[request.notice.id].store(request.notice.value,
-                                                            std::memory_order_release);
+    request.notice.store_in(request.local->notifications());
   }
   if (request.result != nullptr) {
     request.result->old_value = request.old_value;

@@ -85,13 +85,13 @@ class alignas(kCacheSeparation) Queue final : Retirement {
   // These take the lock:
 
   // The step of gaspi_wait: Status::timeout while requests are unfinished.
-  Status try_complete() {
-    const BiasedLock::Guard guard(lock_);
-    if (!is_idle() && !hasten()) return Status::timeout;
+  Status try_complete();
+  // Its short way, for the queue's usual thread. False if it has done nothing.
+  bool try_complete_directly(ThreadSlot& thread) {
+    const BiasedLock::OwnerGuard guard(lock_, thread);
+    if (!guard || !is_idle() || failed_) return false;
     entries_.store(tagged_entries_, std::memory_order_relaxed);
-    if (failed_) [[unlikely]]
-      return failed_ = false, Status::error;
-    return Status::success;
+    return true;
   }
   std::size_t take_tagged(std::span<TaggedCompletion> taken);
 

@@ -63,6 +63,12 @@ unsigned QueueSet::count() const {
   return unsigned(std::ranges::count_if(open_, [](const auto& queue) { return queue != nullptr; }));
 }
 
+Status QueueSet::wait(std::uint8_t id, const Deadline& deadline) {
+  Queue* queue = find(id);
+  if (queue == nullptr) return Status::bad_queue;
+  return progress_.wait(deadline, [&] { return queue->try_complete(); });
+}
+
 Status QueueSet::purge(std::uint8_t id, const Deadline& deadline) {
   Queue* queue = find(id);
   if (queue == nullptr) return Status::bad_queue;

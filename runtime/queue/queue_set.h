@@ -25,11 +25,7 @@ class QueueSet final : public ProgressSource {
   Status remove(std::uint8_t id, const Deadline& deadline);
   unsigned count() const;
 
-  Status wait(std::uint8_t id, const Deadline& deadline) {
-    Queue* queue = find(id);
-    if (queue == nullptr) return Status::bad_queue;
-    return progress_.wait(deadline, [&] { return queue->try_complete(); });
-  }
+  Status wait(std::uint8_t id, const Deadline& deadline);
   Status purge(std::uint8_t id, const Deadline& deadline);
 
   // Sets of lanes, one bit each.

@@ -4,8 +4,7 @@ namespace gasket {
 namespace {
 
 void notify(const Segment& segment, Notice notice) {
-  if (!notice || notice.id >= segment.notification_count()) return;
-  segment.notifications()[notice.id].store(notice.value, std::memory_order_release);
+  if (notice && notice.id < segment.notification_count()) notice.store_in(segment.notifications());
 }
 
 }  // namespace

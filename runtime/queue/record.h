@@ -47,6 +47,9 @@ struct Notice {
   std::uint32_t value = 0;
 
   explicit operator bool() const { return value != 0; }
+  void store_in(Notification* notifications) const {
+    notifications[id].store(value, std::memory_order_release);
+  }
 };
 
 struct WriteRecord {

@@ -1,6 +1,7 @@
 // How a stream's requests reach their peer.
 #include <array>
 
+#include "runtime/memory/copy.h"
 #include "runtime/queue/stream.h"
 
 namespace gasket {
@@ -89,13 +90,12 @@ void Stream::copy_directly(Request& request, const Attachment& attachment) const
   if (request.bytes_posted < request.size) {
     std::byte* remote = attachment.data + request.remote_offset;
     const bool writes = request.kind == Work::Kind::write;
-    std::memmove(writes ? remote : local_address(request), writes ? local_address(request) : remote,
-                 request.size);
+    copy_bytes(writes ? remote : local_address(request), writes ? local_address(request) : remote,
+               request.size);
   }
   if (request.kind == Work::Kind::write && request.notice &&
       request.failure == Request::Failure::none) {
-    attachment.notifications[request.notice.id].store(request.notice.value,
-                                                      std::memory_order_release);
+    request.notice.store_in(attachment.notifications);
   }
 }
 

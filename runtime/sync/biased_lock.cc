@@ -18,7 +18,8 @@ void BiasedLock::enter_shared(ThreadSlot& thread) {
 
   streak_ = last_holder_ == &thread ? streak_ + 1 : 0;
   last_holder_ = &thread;
-  if (streak_ == kStreakForBias) owner_.store(&thread, std::memory_order_relaxed);
+  if (streak_ == kStreakForBias && detail::kHasMembarrier)
+    owner_.store(&thread, std::memory_order_relaxed);
 }
 
 }  // namespace gasket

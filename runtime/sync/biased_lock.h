@@ -33,10 +33,27 @@ class BiasedLock {
     SpinLock* shared_ = nullptr;
   };
 
+  // Takes the lock only if it is biased towards this thread.
+  class OwnerGuard {
+   public:
+    OwnerGuard(BiasedLock& lock, ThreadSlot& thread)
+        : thread_(thread), held_(lock.enter_biased(thread)) {}
+    OwnerGuard(const OwnerGuard&) = delete;
+    OwnerGuard& operator=(const OwnerGuard&) = delete;
+    ~OwnerGuard() { thread_.held_lock.store(nullptr, std::memory_order_release); }
+
+    explicit operator bool() const { return held_; }
+
+   private:
+    ThreadSlot& thread_;
+    bool held_;
+  };
+
  private:
+  // There is a bias only where `heavy_fence` pairs with a compiler's fence.
   bool enter_biased(ThreadSlot& thread) {
     thread.held_lock.store(this, std::memory_order_relaxed);
-    light_fence();
+    std::atomic_signal_fence(std::memory_order_seq_cst);
     return owner_.load(std::memory_order_acquire) == &thread;
   }
   void enter_shared(ThreadSlot& thread);

@@ -1,20 +1,18 @@
 #pragma once
 
-#include <algorithm>
 #include <list>
-#include <mutex>
-
-#include "runtime/base/spin_lock.h"
 
 namespace gasket {
 
 // The calls of one kind that are under way. One that times out is parked, and the next call with
-// equal arguments, from any thread, takes it over instead of starting anew.
+// equal arguments, from any thread, takes it over instead of starting anew. Its owner locks it.
 template <typename Arguments, typename State>
 class ResumableCalls {
  public:
   struct Call {
     enum class Phase { free, running, parked };
+
+    void leave(bool timed_out) { phase = timed_out ? Phase::parked : Phase::free; }
 
     Arguments arguments{};
     State state{};  // never moves, and keeps its value from one use to the next
@@ -26,7 +24,6 @@ class ResumableCalls {
   };
 
   Claim claim(const Arguments& arguments, std::size_t limit = SIZE_MAX) {
-    const std::lock_guard guard(lock_);
     Call* free = nullptr;
     for (Call& call : calls_) {
       if (call.phase == Call::Phase::parked && call.arguments == arguments) {
@@ -42,19 +39,16 @@ class ResumableCalls {
     return {free, true};
   }
 
-  void release(Call& call, bool timed_out) {
-    const std::lock_guard guard(lock_);
-    call.phase = timed_out ? Call::Phase::parked : Call::Phase::free;
+  void forget_parked() {
+    for (Call& call : calls_) {
+      if (call.phase == Call::Phase::parked) call.phase = Call::Phase::free;
+    }
   }
 
-  template <typename Visit>
-  void for_each(Visit visit) {
-    const std::lock_guard guard(lock_);
-    std::ranges::for_each(calls_, visit);
-  }
+  auto begin() { return calls_.begin(); }
+  auto end() { return calls_.end(); }
 
  private:
-  SpinLock lock_;
   std::list<Call> calls_;
 };
 

@@ -44,8 +44,8 @@ void heavy_fence();
 template <std::atomic<unsigned> ThreadSlot::*kDepth>
 class ThreadScope {
  public:
-  ThreadScope()
-      : depth_(this_thread_slot().*kDepth), outer_(depth_.load(std::memory_order_relaxed)) {
+  explicit ThreadScope(ThreadSlot& thread = this_thread_slot())
+      : depth_(thread.*kDepth), outer_(depth_.load(std::memory_order_relaxed)) {
     depth_.store(outer_ + 1, std::memory_order_relaxed);
     light_fence();
   }
