@@ -39,6 +39,7 @@ struct Link {
   Session session;
   IncomingStream incoming;
   std::deque<Flush> flushes;
+  Clock::time_point last_nudge;
   bool listed_as_owed = false;
   bool fencing = false;
 };

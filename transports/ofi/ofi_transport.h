@@ -93,6 +93,7 @@ class OfiTransport final : public Transport {
   // send.cc
   bool start(Link& link, const Operation& operation);
   bool start_transfer(Link& link, const Operation& operation);
+  void keep_target_polling(Link& link);
   bool start_flush(Link& link, Cookie cookie);
   bool send_message(Link& link, const Message& message);
   bool send(Link& link, const Message& message);

@@ -7,7 +7,7 @@ namespace gasket::ofi {
 namespace {
 
 // For each endpoint. When they run out, the provider holds messages back or buffers them.
-constexpr unsigned kPostedReceives = 32;
+constexpr unsigned kPostedReceives = 16;
 constexpr std::size_t kCompletionBatch = 64;
 
 const Header& header_of(const Request& request) {
@@ -162,6 +162,7 @@ void OfiTransport::count_delivery(Request& request) {
 }
 
 void OfiTransport::send_answers() {
+  if (owed_.empty()) return;
   std::erase_if(owed_, [this](Link* link) {
     link->listed_as_owed = !link->session.failed && link->incoming.owes_answer() &&
                            !(is_usable(*link) && send(*link, {}));

@@ -1,8 +1,8 @@
 // The data path, outwards.
 #include <rdma/fi_rma.h>
 
-#include <algorithm>
 #include <bit>
+#include <cstring>
 
 #include "runtime/base/text.h"
 #include "transports/ofi/ofi_transport.h"
@@ -16,6 +16,8 @@ constexpr std::size_t kMostFlushes = 1024;
 
 // If a connection breaks, only later traffic reveals it, so a rank that only waits sends some.
 constexpr std::chrono::milliseconds kProbeInterval{250};
+
+constexpr std::chrono::milliseconds kNudgeInterval{1};
 
 // Since the first such question after the provider last accepted something.
 Clock::duration time_waited(Link& link) {
@@ -63,7 +65,11 @@ bool OfiTransport::start_transfer(Link& link, const Operation& operation) {
   const fi_rma_iov there{remote.base + operation.remote_offset, operation.size, remote.key};
   fi_msg_rma transfer{&here, &descriptor, 1, link.address, &there, 1, request, 0};
   fid_ep* endpoint = link.endpoint->handle.get();
-  if (!is_write) return accepted(link, fi_readmsg(endpoint, &transfer, FI_COMPLETION), request);
+  if (!is_write) {
+    if (!accepted(link, fi_readmsg(endpoint, &transfer, FI_COMPLETION), request)) return false;
+    keep_target_polling(link);
+    return true;
+  }
 
   std::uint64_t flags = traits_.confirms_writes ? FI_DELIVERY_COMPLETE : FI_INJECT_COMPLETE;
   OutgoingStream& stream = link.session.stream;
@@ -76,8 +82,20 @@ bool OfiTransport::start_transfer(Link& link, const Operation& operation) {
     return false;
   }
   ++link.session.writes;
-  if (traits_.stamps_writes) ++stream.writes;
+  if (traits_.stamps_writes) {
+    ++stream.writes;
+  } else {
+    keep_target_polling(link);
+  }
   return true;
+}
+
+// The target's provider serves the transfer without a completion there. A thread that waits at the
+// target would think itself idle, and leave the work to one that has to be woken each time.
+void OfiTransport::keep_target_polling(Link& link) {
+  if (!traits_.over_ip) return;
+  const Clock::time_point now = Clock::now();
+  if (now - link.last_nudge >= kNudgeInterval && send(link, {})) link.last_nudge = now;
 }
 
 bool OfiTransport::start_flush(Link& link, Cookie cookie) {
@@ -116,7 +134,8 @@ bool OfiTransport::send(Link& link, const Message& message) {
   link.incoming.describe(header);
   const auto assemble = [&](std::byte* buffer) {
     for (const ByteView part : {bytes_of(header), message.head, message.tail}) {
-      buffer = std::ranges::copy(part, buffer).out;
+      if (!part.empty()) std::memcpy(buffer, part.data(), part.size());
+      buffer += part.size();
     }
   };
 
