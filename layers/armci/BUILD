@@ -1,0 +1,42 @@
+load("//build:defs.bzl", "gasket_binary", "if_found")
+
+exports_files(glob(["include/*.h"]))
+
+[gasket_binary(
+    name = name,
+    srcs = glob([
+        "*.cc",
+        "*.h",
+        "include/*.h",
+    ]),
+    # Accumulates are vectorised, and round alike on every processor.
+    copts = [
+        "-O3",
+        "-ffp-contract=off",
+    ],
+    linkopts = [
+        "-Wl,-soname," + name,
+        "-Wl,--version-script=$(location exports.lds)",
+        "-Wl,-z,defs",
+    ],
+    linkshared = True,
+    local_defines = ["OMPI_SKIP_MPICXX"],
+    visibility = ["//:__pkg__"],
+    deps = [
+        "exports.lds",
+        "//:gaspi",
+        "//runtime/base",
+        "@system//:openmpi",
+    ],
+) for name in if_found(["openmpi"], ["libarmci-gaspi.so.0"])]
+
+# What an ARMCI program links.
+[cc_library(
+    name = name,
+    srcs = ["//:prefix/lib64/libarmci-gaspi.so.0"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//:gaspi",
+        "@system//:openmpi",
+    ],
+) for name in if_found(["openmpi"], ["armci"])]

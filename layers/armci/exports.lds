@@ -1,0 +1,1 @@
+{ global: ARMCI_*; armci_*; local: *; };
