@@ -3,12 +3,13 @@
 // At the end rank 0 solves the whole plate alone, and the two results must agree bit for bit.
 //
 //   gaspi_run -n 4 heat [SIZE [STEPS]]
+#include <GASPIX_Cart.h>
 #include <stdbool.h>
 #include <string.h>
 
 #include "example.h"
 
-enum { SEGMENT = 0, QUEUE = 0, NOBODY = -1 };
+enum { SEGMENT = 0, QUEUE = 0 };
 
 // In pairs, so that `side ^ 1` is the opposite side.
 enum side { NORTH, SOUTH, WEST, EAST, SIDES };
@@ -97,7 +98,7 @@ static struct line line_along(const struct tile* tile, enum side side, int depth
 // The segment is a row of slots that each hold one edge. A neighbour can be one step ahead, so each
 // side has an inbox for even steps and one for odd steps. An inbox's index is its notification too.
 struct exchange {
-  int neighbours[SIDES];
+  gaspi_rank_t neighbours[SIDES];
   double* slots;
   size_t slot_length;
 };
@@ -110,7 +111,7 @@ static void send_edges(const struct exchange* exchange, const struct tile* tile,
   const size_t slot_size = exchange->slot_length * sizeof(double);
   MUST(gaspi_wait(QUEUE, GASPI_BLOCK));  // the last step's edges have left the outboxes
   for (enum side side = 0; side < SIDES; ++side) {
-    if (exchange->neighbours[side] == NOBODY) continue;
+    if (exchange->neighbours[side] == GASPIX_NO_RANK) continue;
     const struct line edge = line_along(tile, side, 0);
     double* const packed = exchange->slots + outbox(side) * exchange->slot_length;
     for (int index = 0; index < edge.length; ++index)
@@ -125,7 +126,7 @@ static void send_edges(const struct exchange* exchange, const struct tile* tile,
 // Takes the neighbours' edges in the order of their arrival.
 static void receive_halo(const struct exchange* exchange, const struct tile* tile, int step) {
   for (enum side expected = 0; expected < SIDES; ++expected) {
-    if (exchange->neighbours[expected] == NOBODY) continue;
+    if (exchange->neighbours[expected] == GASPIX_NO_RANK) continue;
     gaspi_notification_id_t slot;
     MUST(gaspi_notify_waitsome(SEGMENT, inbox(step, 0), SIDES, &slot, GASPI_BLOCK));
     MUST(gaspi_notify_reset(SEGMENT, slot, NULL));
@@ -137,13 +138,16 @@ static void receive_halo(const struct exchange* exchange, const struct tile* til
 }
 
 static unsigned long solve_together(int size, int steps, const int shape[2], gaspi_rank_t rank) {
-  const int place[2] = {rank / shape[1], rank % shape[1]};
-  struct exchange exchange = {
-      .neighbours = {[NORTH] = place[0] > 0 ? rank - shape[1] : NOBODY,
-                     [SOUTH] = place[0] < shape[0] - 1 ? rank + shape[1] : NOBODY,
-                     [WEST] = place[1] > 0 ? rank - 1 : NOBODY,
-                     [EAST] = place[1] < shape[1] - 1 ? rank + 1 : NOBODY},
-      .slot_length = size};
+  // The library seats the ranks so that neighbours on the plate are close in the machine.
+  struct exchange exchange = {.slot_length = size};
+  gaspix_cart_t grid;
+  int place[2];
+  MUST(gaspix_cart_create(GASPI_GROUP_ALL, 2, shape, NULL, NULL, &grid, GASPI_BLOCK));
+  MUST(gaspix_cart_coords(grid, rank, place));
+  MUST(gaspix_cart_shift(grid, 0, 1, &exchange.neighbours[NORTH], &exchange.neighbours[SOUTH]));
+  MUST(gaspix_cart_shift(grid, 1, 1, &exchange.neighbours[WEST], &exchange.neighbours[EAST]));
+  MUST(gaspix_cart_free(grid));
+
   gaspi_pointer_t slots;
   MUST(gaspi_segment_create(SEGMENT, SLOTS * exchange.slot_length * sizeof(double), GASPI_GROUP_ALL,
                             GASPI_BLOCK, GASPI_ALLOC_DEFAULT));
@@ -184,10 +188,8 @@ int main(int argc, char** argv) {
   MUST(gaspi_proc_rank(&rank));
   MUST(gaspi_proc_num(&ranks));
 
-  int shape[2] = {ranks, 1};
-  for (int columns = 2; columns * columns <= ranks; ++columns) {
-    if (ranks % columns == 0) shape[0] = ranks / columns, shape[1] = columns;
-  }
+  int shape[2] = {0, 0};
+  MUST(gaspix_cart_dims(ranks, 2, shape));
   const int size = number_argument("SIZE", argc > 1 ? argv[1] : "512", shape[0], 1000000);
   const int steps = number_argument("STEPS", argc > 2 ? argv[2] : "200", 0, 1000000000);
 
