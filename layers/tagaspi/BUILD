@@ -1,0 +1,64 @@
+load("//build:defs.bzl", "gasket_binary", "gasket_library")
+load("//build:fortran.bzl", "fortran_module")
+
+package(default_visibility = ["//visibility:public"])
+
+exports_files([
+    "TAGASPI.f90",
+    "include/TAGASPI.h",
+])
+
+fortran_module(
+    name = "tagaspi.mod",
+    src = "TAGASPI.f90",
+)
+
+cc_library(
+    name = "header",
+    hdrs = ["include/TAGASPI.h"],
+    includes = ["include"],
+    deps = ["//api:headers"],
+)
+
+gasket_library(
+    name = "parts",
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["api.cc"],
+    ),
+    hdrs = glob(["*.h"]),
+    visibility = ["//layers/tagaspi:__subpackages__"],
+    deps = [
+        ":header",
+        "//:gaspi",
+        "//runtime/base",
+        "@system//:hwloc",
+    ],
+)
+
+gasket_binary(
+    name = "libtagaspi.so.0",
+    srcs = ["api.cc"],
+    linkopts = [
+        "-Wl,-soname,libtagaspi.so.0",
+        "-Wl,--version-script=$(location exports.lds)",
+        "-Wl,-z,defs",
+        "-Wl,-z,nodelete",
+    ],
+    linkshared = True,
+    visibility = ["//:__pkg__"],
+    deps = [
+        "exports.lds",
+        ":parts",
+    ],
+)
+
+# What a task-aware program depends on.
+cc_library(
+    name = "tagaspi",
+    srcs = ["//:prefix/lib64/libtagaspi.so.0"],
+    deps = [
+        ":header",
+        "//:gaspi",
+    ],
+)

@@ -1,0 +1,1 @@
+{ global: tagaspi_*; tagaspix_*; local: *; };
