@@ -1,4 +1,4 @@
-load("//build:defs.bzl", "gasket_library")
+load("//build:defs.bzl", "gasket_library", "gasket_test")
 
 gasket_library(
     name = "job",
@@ -25,4 +25,11 @@ gasket_library(
         "//runtime/collective",
         "//runtime/passive",
     ],
+)
+
+gasket_test(
+    name = "parts_test",
+    size = "small",
+    srcs = ["parts_test.cc"],
+    deps = [":runtime"],
 )

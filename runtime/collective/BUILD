@@ -1,4 +1,4 @@
-load("//build:defs.bzl", "gasket_library")
+load("//build:defs.bzl", "gasket_library", "gasket_test")
 
 gasket_library(
     name = "collective",
@@ -12,4 +12,11 @@ gasket_library(
     deps = [
         "//runtime/queue",
     ],
+)
+
+gasket_test(
+    name = "patterns_test",
+    size = "small",
+    srcs = ["patterns_test.cc"],
+    deps = [":collective"],
 )
