@@ -185,6 +185,24 @@ TEST_P(AnyProvider, AMessageTrailsItsWriteAndAReadSeesIt) {
   }
 }
 
+TEST_P(AnyProvider, EachReadOfABatchLandsInItsOwnPlace) {
+  TestRank &origin = add(), &target = add();
+  TestMemory &here = memory(origin, 200), &there = memory(target, 200);
+  std::iota(there.bytes.begin(), there.bytes.end(), 1);
+  std::vector<std::uint8_t> expected(200);
+  std::vector<Operation> reads;
+  for (std::size_t size = 11; size > 0; --size) {
+    reads.push_back(transfer(Opcode::read, here, there, size, 15 * size));
+    std::copy_n(&there.bytes[15 * size], size, &expected[15 * size]);
+  }
+  std::span<const Operation> rest = reads;
+  ASSERT_TRUE(serve_until([&] {
+    rest = rest.subspan(origin.transport->post(0, target.rank(), rest, {}));
+    return origin.succeeded == reads.size();
+  }));
+  EXPECT_EQ(here.bytes, expected);
+}
+
 TEST_P(AnyProvider, AFlushWaitsForTheTarget) {
   TestRank &origin = add(), &target = add();
   TestMemory &source = memory(origin, 64, 1), &destination = memory(target, 64);

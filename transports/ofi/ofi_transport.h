@@ -91,8 +91,8 @@ class OfiTransport final : public Transport {
   void abandon_flushes(Link& link);
 
   // send.cc
-  bool start(Link& link, const Operation& operation);
-  bool start_transfer(Link& link, const Operation& operation);
+  std::size_t start(Link& link, std::span<const Operation> operations);
+  bool start_transfer(Link& link, std::span<const Operation> parts);
   void keep_target_polling(Link& link);
   bool start_flush(Link& link, Cookie cookie);
   bool send_message(Link& link, const Message& message);

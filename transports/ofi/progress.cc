@@ -141,7 +141,9 @@ void OfiTransport::finish(Request& request, int error) {
     if (error != 0) fail(link, error_text(error));
   }
   if (kind == Request::Kind::write || kind == Request::Kind::read) {
-    context_.completed(request.cookie, error == 0);
+    for (Cookie cookie : std::span(request.cookies).first(request.size)) {
+      context_.completed(cookie, error == 0);
+    }
   }
   requests_.give_back(request);
 }

@@ -109,6 +109,7 @@ Traits::Traits(const fi_info& info) {
 
   const fi_ep_attr& endpoint = *info.ep_attr;
   buffer_size = std::min(is_plain_stream ? kStreamBuffer : kEagerBuffer, endpoint.max_msg_size);
+  most_parts = std::min({kMostParts, info.tx_attr->iov_limit, info.tx_attr->rma_iov_limit});
   capabilities.max_message = buffer_size - sizeof(Header);
   capabilities.max_packed_write = over_tcp ? buffer_size / 2 : 0;
 

@@ -9,12 +9,16 @@
 
 namespace gasket::ofi {
 
+// The most pieces of memory in one transfer.
+inline constexpr std::size_t kMostParts = 4;
+
 // What follows from a provider's attributes.
 struct Traits {
   explicit Traits(const fi_info& info);
 
   Capabilities capabilities;
   std::size_t buffer_size;  // of the longest message with its header
+  std::size_t most_parts;
 
   // Software over the kernel's sockets, whose endpoints can be bound to any local address.
   bool over_ip;

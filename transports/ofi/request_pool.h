@@ -7,6 +7,7 @@
 #include "runtime/base/mapping.h"
 #include "runtime/plugin/transport.h"
 #include "transports/ofi/domain.h"
+#include "transports/ofi/provider.h"
 
 namespace gasket::ofi {
 
@@ -19,10 +20,10 @@ struct Request {
   fi_context2 context;  // the provider's scratch space; first, so a completion leads back here
   Kind kind = Kind::idle;
   std::uint16_t epoch = 0;
-  std::size_t size = 0;  // once received
+  std::size_t size = 0;  // the bytes received, or the cookies in use
   Endpoint* endpoint = nullptr;
   Link* link = nullptr;
-  Cookie cookie = nullptr;
+  std::array<Cookie, kMostParts> cookies{};
   std::byte* buffer = nullptr;
   void* descriptor = nullptr;  // of `buffer`
 };

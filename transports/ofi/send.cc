@@ -34,9 +34,10 @@ std::size_t OfiTransport::post(Lane, Rank peer, std::span<const Operation> opera
   Link& link = link_to(peer);
   if (!is_usable(link)) return 0;
   std::size_t count = 0;
-  for (const Operation& operation : operations) {
-    if (!start(link, operation)) return count;
-    ++count;
+  while (count < operations.size()) {
+    const std::size_t started = start(link, operations.subspan(count));
+    if (started == 0) return count;
+    count += started;
   }
   return !trailer.empty() && send_message(link, trailer) ? count + 1 : count;
 }
@@ -47,43 +48,60 @@ void OfiTransport::request_completion(Lane, Rank peer) {
   if (link != nullptr && is_usable(*link)) probe_if_overdue(*link);
 }
 
-bool OfiTransport::start(Link& link, const Operation& operation) {
-  return operation.opcode == Opcode::flush ? start_flush(link, operation.cookie)
-                                           : start_transfer(link, operation);
+// Returns how many of the first operations it has started.
+std::size_t OfiTransport::start(Link& link, std::span<const Operation> operations) {
+  const Operation& first = operations.front();
+  if (first.opcode == Opcode::flush) return start_flush(link, first.cookie) ? 1 : 0;
+
+  // Reads share a request where the provider allows, which over TCP saves system calls.
+  std::size_t count = 1;
+  for (std::size_t bytes = first.size; first.opcode == Opcode::read && count < operations.size();
+       ++count) {
+    bytes += operations[count].size;
+    if (count == traits_.most_parts || operations[count].opcode != Opcode::read ||
+        bytes > traits_.capabilities.max_transfer) {
+      break;
+    }
+  }
+  return start_transfer(link, operations.first(count)) ? count : 0;
 }
 
-bool OfiTransport::start_transfer(Link& link, const Operation& operation) {
-  const bool is_write = operation.opcode == Opcode::write;
+bool OfiTransport::start_transfer(Link& link, std::span<const Operation> parts) {
+  const bool is_write = parts.front().opcode == Opcode::write;
   Request* request = take_request(link, is_write ? Request::Kind::write : Request::Kind::read);
   if (request == nullptr) return false;
-  request->cookie = operation.cookie;
+  request->size = parts.size();
 
-  const RemoteKey& remote = static_cast<const OfiRemoteMemory*>(operation.remote_memory)->remote;
-  void* descriptor =
-      static_cast<const OfiLocalMemory*>(operation.local_memory)->registration.descriptor;
-  const iovec here{operation.local, operation.size};
-  const fi_rma_iov there{remote.base + operation.remote_offset, operation.size, remote.key};
-  fi_msg_rma transfer{&here, &descriptor, 1, link.address, &there, 1, request, 0};
-  fid_ep* endpoint = link.endpoint->handle.get();
-  if (!is_write) {
-    if (!accepted(link, fi_readmsg(endpoint, &transfer, FI_COMPLETION), request)) return false;
-    keep_target_polling(link);
-    return true;
+  iovec here[kMostParts];
+  void* descriptors[kMostParts];
+  fi_rma_iov there[kMostParts];
+  for (std::size_t index = 0; index < parts.size(); ++index) {
+    const Operation& part = parts[index];
+    const RemoteKey& remote = static_cast<const OfiRemoteMemory*>(part.remote_memory)->remote;
+    request->cookies[index] = part.cookie;
+    here[index] = {part.local, part.size};
+    descriptors[index] =
+        static_cast<const OfiLocalMemory*>(part.local_memory)->registration.descriptor;
+    there[index] = {remote.base + part.remote_offset, part.size, remote.key};
   }
+  fi_msg_rma transfer{here,  descriptors,  parts.size(), link.address,
+                      there, parts.size(), request,      0};
 
-  std::uint64_t flags = traits_.confirms_writes ? FI_DELIVERY_COMPLETE : FI_INJECT_COMPLETE;
-  OutgoingStream& stream = link.session.stream;
-  if (traits_.stamps_writes) {
+  const bool is_stamped = is_write && traits_.stamps_writes;
+  std::uint64_t flags = FI_COMPLETION;
+  if (is_write) flags |= traits_.confirms_writes ? FI_DELIVERY_COMPLETE : FI_INJECT_COMPLETE;
+  if (is_stamped) {
     flags |= FI_REMOTE_CQ_DATA;
-    transfer.data =
-        std::bit_cast<std::uint64_t>(WriteStamp{std::uint32_t(proof_), rank_, stream.epoch});
+    transfer.data = std::bit_cast<std::uint64_t>(
+        WriteStamp{std::uint32_t(proof_), rank_, link.session.stream.epoch});
   }
-  if (!accepted(link, fi_writemsg(endpoint, &transfer, flags | FI_COMPLETION), request)) {
+  const auto post_transfer = is_write ? fi_writemsg : fi_readmsg;
+  if (!accepted(link, post_transfer(link.endpoint->handle.get(), &transfer, flags), request)) {
     return false;
   }
-  ++link.session.writes;
-  if (traits_.stamps_writes) {
-    ++stream.writes;
+  if (is_write) ++link.session.writes;
+  if (is_stamped) {
+    ++link.session.stream.writes;
   } else {
     keep_target_polling(link);
   }
