@@ -139,7 +139,9 @@ int get_now(const char* call, const Shape& shape, int rank) {
 int put_with_flag(const char* call, const Strided& shape, int* flag, int value, int rank) {
   begin_transfer(call, Put{}, shape, rank);
   std::atomic_thread_fence(std::memory_order_release);
-  return begin_transfer(call, Put{}, contiguous(&value, flag, sizeof value), rank);
+  begin_transfer(call, Put{}, contiguous(&value, flag, sizeof value), rank);
+  with_port(call, [](Port& port) { port.network().hasten(); });
+  return 0;
 }
 
 // Copies between a strided region and the same rows without gaps.

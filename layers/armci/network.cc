@@ -233,7 +233,8 @@ void Network::modify(int rank, std::byte* word_in_owner, const Update& update,
 void Network::send_batch(int rank) {
   if (batch_size_ == 0) return;
   Peer& peer = peers_[rank];
-  if (std::exchange(batch_asks_, false)) {
+  const bool asks = std::exchange(batch_asks_, false);
+  if (asks) {
     await([this] { return unanswered_.load(std::memory_order_acquire) < kMostUnanswered; });
     unanswered_.fetch_add(1, std::memory_order_relaxed);
     ++peer.asked;
@@ -242,8 +243,11 @@ void Network::send_batch(int rank) {
   }
   post("send", [&] { return gaspix_send(rank, kHandler, batch_.data(), batch_size_, queue_); });
   if (batch_size_ > kLongestQueuedBatch) must(gaspi_wait(queue_, GASPI_BLOCK), "send");
+  if (asks) hasten();
   batch_size_ = batch_load_ = 0;
 }
+
+void Network::hasten() { finished(gaspi_wait(queue_, GASPI_TEST), "send"); }
 
 // Completes the queue, and so frees the staging area.
 bool Network::drain(gaspi_timeout_t timeout) {
@@ -274,8 +278,6 @@ void Network::idle(std::size_t turn) {
 
 template <typename Condition>
 void Network::await(Condition holds) {
-  if (holds()) return;
-  drain(GASPI_BLOCK);  // so that nothing is held back for company
   for (std::size_t turn = 0; !holds(); ++turn) idle(turn);
 }
 

@@ -30,6 +30,9 @@ class Network {
   void accumulate(int rank, const Block& block, const Patch& patch, const Scale& scale);
   void send_batch(int rank);
 
+  // Sends what the queue holds back for company.
+  void hasten();
+
   // Returns with the old value.
   void modify(int rank, std::byte* word_in_owner, const Update& update, std::byte* old_value);
 
