@@ -2,6 +2,7 @@
 
 // Declarations first, so that the replacements get C linkage and are checked against them.
 #pragma GCC visibility push(default)
+#include "GASPIX_Cart.h"
 #include "PGASPI.h"
 #pragma GCC visibility pop
 

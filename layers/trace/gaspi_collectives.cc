@@ -217,3 +217,11 @@ gaspi_return_t gaspix_alltoallv(const void* send, const gaspi_size_t* send_sizes
                             receive_sizes, receive_offsets, group, timeout);
   return series.record(call, group, sum_of(call, send_sizes, teams[group].members));
 }
+
+gaspi_return_t gaspix_cart_create(gaspi_group_t group, gaspi_number_t dimensions, const int* sizes,
+                                  const int* periodic, const gaspix_stencil_t* stencil,
+                                  gaspix_cart_t* cart, gaspi_timeout_t timeout) {
+  GASKET_FORWARD_COLLECTIVE(gaspix_cart_create, collective, group, dimensions, sizes, periodic,
+                            stencil, cart, timeout);
+  return series.record(call, group, 0);
+}

@@ -67,6 +67,7 @@ gasket_test(
         ":linked_workload",
         ":workload",
         "//:prefix/bin/gaspi_run",
+        "//:prefix/bin/gaspi_trace",
         "//:prefix/lib64/libGPI2.so.0",
     ] + [mpi + "_workload" for mpi in _MPIS] + _MIXED,
     deps = [

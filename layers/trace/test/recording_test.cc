@@ -132,6 +132,7 @@ void Recording::expect_every_call() {
       {"gaspix_alltoall", {2, 40}},
       {"gaspix_alltoallv", {2, 16}},
       {"gaspix_broadcast", {2, 96}},
+      {"gaspix_cart_create", {2, 0}},
       {"gaspix_flush", {2, 0}},
       {"gaspix_reply", {2, 10}},
       {"gaspix_segment_map", {2, 0}},
@@ -160,7 +161,9 @@ TEST_F(Recording, CountsAreExactInSummaryMode) {
   ASSERT_NO_FATAL_FAILURE(load(
       run_pair({"--trace", folder, workload, "every-call"}, {{"GASPI_TRACE_MODE", " Summary"}})));
   expect_every_call();
-  EXPECT_TRUE(trace->is_summary());
+  const test::Outcome refusal = run({test::installed("bin/gaspi_trace"), "-f", "perfetto", folder});
+  EXPECT_EQ(refusal.status, 1);
+  EXPECT_THAT(refusal.err, HasSubstr("kept only counters"));
 }
 
 TEST_F(Recording, LauncherSwitchesItOnAndArgumentsAreKept) {
@@ -200,6 +203,22 @@ TEST_F(Recording, UnsuccessfulPollsFold) {
   EXPECT_EQ(counts["gaspi_write"], CallsAndBytes(67, 64 * 8));
   ASSERT_EQ(summary.full_queues.size(), 1);
   EXPECT_EQ((summary.full_queues[{0, 2}].calls), 3);
+}
+
+TEST_F(Recording, ACollectiveIsMatchedAcrossAPauseAndItsTimeouts) {
+  ASSERT_NO_FATAL_FAILURE(load(run_pair({"--trace", folder, workload, "resumed"})));
+  std::array<std::vector<Event>, 2> barriers;
+  for (const Event& barrier : events_of("gaspi_barrier"))
+    barriers.at(barrier.rank()).push_back(barrier);
+  ASSERT_EQ(barriers[0].size(), 2);
+  ASSERT_EQ(barriers[1].size(), 2);
+  const Event& polls = barriers[0][0];
+  const Event& resumed = barriers[0][1];
+  EXPECT_EQ(polls.calls, 5);
+  EXPECT_NEAR(resumed.entered, polls.start, 1);
+  EXPECT_EQ(resumed[Field::sequence], 1);
+  EXPECT_EQ(barriers[1][1][Field::sequence], 1);
+  EXPECT_GT(summary.waits[pair_of(0, 1)].collectives, 0);
 }
 
 TEST_F(Recording, PausesAndRegions) {

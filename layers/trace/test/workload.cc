@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "GASPIX.h"
+#include "GASPIX_Cart.h"
 #include "GASPI_Ext.h"
 #include "GASPI_Lowlevel.h"
 
@@ -175,6 +176,24 @@ void extensions() {
   OK(gaspix_alltoallv(in.data(), even.data(), offsets.data(), out.data(), even.data(),
                       offsets.data(), 0, GASPI_BLOCK));
   OK(gaspix_allreduce(in.data(), out.data(), 7, GASPI_OP_MAX, GASPI_TYPE_DOUBLE, 0, GASPI_BLOCK));
+  const int cells = 2;
+  gaspix_cart_t cart = 0;
+  OK(gaspix_cart_create(0, 1, &cells, nullptr, nullptr, &cart, GASPI_BLOCK));
+}
+
+// Rank 0 misses a barrier in a pause, and then polls for one that rank 1 enters later.
+void resumed_barrier() {
+  if (self == 0) OK(gaspi_pcontrol(nullptr));
+  barrier();
+  OK(gaspi_pcontrol(reinterpret_cast<void*>(1)));
+  if (self == 0) {
+    for (int poll = 0; poll < 5; ++poll)
+      EXPECT(GASPI_TIMEOUT, gaspi_barrier(GASPI_GROUP_ALL, GASPI_TEST));
+    OK(gaspi_notify(0, peer, 0, 1, 0, GASPI_BLOCK));
+    drain();
+  } else {
+    take(0);
+  }
 }
 
 void polls(long count) {
@@ -264,6 +283,8 @@ void run_scenario(std::string_view scenario, long count) {
     gaspi_passive_receive(0, 0, &sender, 8, GASPI_BLOCK);
   } else if (scenario == "polls") {
     polls(count);
+  } else if (scenario == "resumed") {
+    resumed_barrier();
   } else if (scenario == "marks") {
     marks();
   } else if (scenario == "threads") {
