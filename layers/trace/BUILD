@@ -101,3 +101,16 @@ gasket_binary(
     srcs = ["call_benchmark.cc"],
     deps = ["//:gaspi"],
 )
+
+sh_binary(
+    name = "benchmark",
+    srcs = ["benchmark.sh"],
+    data = [
+        ":call_benchmark",
+        "//:prefix/bin/gaspi_run",
+        "//:prefix/bin/gaspi_trace",
+        "//:prefix/lib64/libgaspi_trace.so",
+        "//:prefix/lib64/libgaspi_trace_mpiio.so",
+        "//examples:heat",
+    ],
+)
