@@ -1,5 +1,6 @@
 #!/bin/bash
 # Measures what tracing costs: for one call, on the heat example, and to summarise a large trace.
+# The last part needs GNU time.
 # usage: bazel run //layers/trace:benchmark [-- calls|heat|summary ...]
 set -euo pipefail
 bin=$(dirname "$(realpath prefix/bin/gaspi_run)")
