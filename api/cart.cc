@@ -1,8 +1,4 @@
 // Cartesian grids.
-#pragma GCC visibility push(default)
-#include "GASPIX_Cart.h"
-#pragma GCC visibility pop
-
 #include <algorithm>
 
 #include "api/entry.h"

@@ -4,11 +4,11 @@
 #include <cstdio>
 #include <cstdlib>
 #include <map>
+#include <random>
 #include <string>
 #include <vector>
 
 #include "GASPIX.h"
-#include "GASPIX_Cart.h"
 
 namespace {
 
@@ -130,6 +130,32 @@ void subgroups() {
   expect_equal(request.create(), GASPI_ERR_INV_GROUP);
 }
 
+// Every rank draws the same groups, grids and stencils.
+void random_grids() {
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    std::mt19937 random(seed);
+    Ranks members;
+    for (gaspi_rank_t rank = 0; rank < job_size; ++rank) {
+      if (random() % 4 != 0) members.push_back(rank);
+    }
+    if (!std::ranges::binary_search(members, self)) continue;
+    int periodic[3];
+    int offsets[4 * 3];
+    gaspi_number_t shares[4];
+    std::ranges::generate(periodic, [&] { return int(random() % 2); });
+    std::ranges::generate(offsets, [&] { return int(random() % 5) - 2; });
+    std::ranges::generate(shares, [&] { return gaspi_number_t(random() % 9); });
+    const gaspix_stencil_t stencil = {4, offsets, shares};
+    Request request{std::vector<int>(1 + random() % 3), periodic,
+                    seed % 2 == 0 ? &stencil : nullptr, group_of(members)};
+    ok(gaspix_cart_dims(members.size(), request.dims.size(), request.dims.data()));
+    ok(request.create());
+    agreed_ranks(request);
+    ok(gaspix_cart_free(request.cart));
+    ok(gaspi_group_delete(request.group));
+  }
+}
+
 // Each member in turn is the only one to get something wrong.
 void refusals() {
   const int flags[] = {1, 0};
@@ -235,9 +261,9 @@ void print_place() {
 
 int main(int argc, char** argv) try {
   const std::map<std::string, void (*)()> scenarios = {
-      {"queries", queries},       {"subgroups", subgroups}, {"refusals", refusals},
-      {"resumption", resumption}, {"death", death},         {"weights", weights},
-      {"print", print_place}};
+      {"queries", queries},   {"subgroups", subgroups},   {"random", random_grids},
+      {"refusals", refusals}, {"resumption", resumption}, {"death", death},
+      {"weights", weights},   {"print", print_place}};
   Request early{{0, 5, 0}};
   ok(gaspix_cart_dims(30, 3, early.dims.data()));
   expect_equal(early.dims == std::vector{3, 5, 2}, true);

@@ -76,8 +76,8 @@ TEST(Cart, AJobOnSeveralHostsSitsWhereGaspiInfoSays) {
   const std::string plan =
       run({{test::installed("bin/gaspi_info"), "--map", "4x2", "-m", machines}});
   EXPECT_THAT(plan, HasSubstr("# mapper: network\n# cost in hops: 12 "));
-  const std::string job =
-      run(job_of({"-m", machines}, {"print", "weights", "queries", "subgroups", "resumption"}));
+  const std::string job = run(job_of(
+      {"-m", machines}, {"print", "weights", "queries", "subgroups", "random", "resumption"}));
   EXPECT_THAT(split(job, '\n'),
               testing::UnorderedElementsAreArray(split(plan.substr(0, plan.find('#')), '\n')));
 }

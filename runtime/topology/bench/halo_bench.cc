@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "GASPIX.h"
-#include "GASPIX_Cart.h"
 
 namespace {
 
