@@ -36,7 +36,7 @@ std::vector<Rank> slurm_tasks_per_node(std::size_t nodes) {
 std::vector<std::string> slurm_nodes() {
   if (variable("SLURM_JOB_ID").empty()) return {};
   try {
-    const auto nodes = expand_host_list(variable("SLURM_JOB_NODELIST"));
+    auto nodes = expand_host_list(variable("SLURM_JOB_NODELIST"));
     std::ranges::for_each(nodes, check_host_name);
     return nodes;
   } catch (const Error& error) {

@@ -140,13 +140,12 @@ void Subtree::drop(Branch& branch, const std::string& cause) {
     found->second = loop_.after(kLingering, [process] { ::kill(-process, SIGKILL); });
   }
   const std::vector<HostIndex> hosts = std::move(branch.hosts);
-  const std::string own_cause = cause;
   branches_.remove_if([&](const Branch& each) { return &each == &branch; });
   for (const HostIndex host : hosts) routes_.erase(host);
   for (const HostIndex host : hosts) {
     if (finishing_) return;
     upward_(Frame{Kind::host_lost, host}.with(
-        host == hosts.front() ? own_cause
+        host == hosts.front() ? cause
                               : "it is reached through " + plan_.placement.hosts()[hosts.front()]));
   }
 }

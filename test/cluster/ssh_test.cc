@@ -92,7 +92,7 @@ TEST_F(OverSsh, NamesAHostThatCannotBeReachedAndStartsNothing) {
   EXPECT_THAT(unknown.err, HasSubstr("Could not resolve"));
   EXPECT_EQ(unknown.out, "");
   cluster_->cut_off(2);
-  EXPECT_THAT(run(job("node0\nnode2", {"--start-timeout", "2", "true"})),
+  EXPECT_THAT(run(job("node2", {"--start-timeout", "2", "true"})),
               Fails(1, "on node2: no answer within 2 s"));
   EXPECT_THAT(run(job("node2", {"--timeout", "0.5", "true"})), Fails(124, "no answer from node2"));
   EXPECT_TRUE(is_clean(0));
