@@ -58,6 +58,7 @@ TEST(MachineFile, TakesAddresses) {
 TEST(MachineFile, ExpandsRanges) {
   EXPECT_EQ(placed_by("node[08-10]"), "node08 node09 node10");
   EXPECT_EQ(placed_by("n[9-10,3].ib:2"), "n9.ib n9.ib n10.ib n10.ib n3.ib n3.ib");
+  EXPECT_EQ(placed_by("a[1][2-3][4]b[5]"), "a124b5 a134b5");
   EXPECT_EQ(placed_by("r[1-2]n[1-2], x slots=1"), "r1n1 r1n2 r2n1 r2n2 x");
 }
 

@@ -35,6 +35,7 @@ class PatternExpander {
       append(numbers(rest.substr(1, close - 1)));
       rest.remove_prefix(close + 1);
     }
+    multiply({""});
     return std::move(names_);
   }
 
@@ -54,7 +55,7 @@ class PatternExpander {
       if (!first || !last || *last < *first) {
         refuse_name(pattern_, "has a range that is not like [1-4] or [01,03-08]");
       }
-      if (digits.size() > kMaxNameLength) refuse_name(pattern_, "is too long for a name");
+      check_length(digits.size());
       check_count(std::uint64_t(all.size()) + (*last - *first) + 1);
       for (std::uint64_t number = *first; number <= *last; ++number) {
         all.push_back(text("{:0{}}", number, digits.size()));
@@ -64,23 +65,33 @@ class PatternExpander {
     return all;
   }
 
+  // A part with one value waits for the next with several, so that names are seldom copied.
   void append(const Names& endings) {
+    if (endings.size() > 1) return multiply(endings);
+    common_ += endings.front();
+    check_length(common_.size());
+  }
+
+  void check_length(std::size_t length) const {
+    if (length > kMaxNameLength) refuse_name(pattern_, "is too long for a name");
+  }
+
+  void multiply(const Names& endings) {
     check_count(endings.size());
     Names longer;
     for (const std::string& name : names_) {
       for (const std::string& ending : endings) {
-        if (name.size() + ending.size() > kMaxNameLength) {
-          refuse_name(pattern_, "is too long for a name");
-        }
-        longer.push_back(name + ending);
+        check_length(longer.emplace_back(name).append(common_).append(ending).size());
       }
     }
     names_ = std::move(longer);
+    common_.clear();
   }
 
   std::string_view pattern_;
   std::size_t limit_;
   Names names_{""};
+  std::string common_;  // still to be appended to each
 };
 
 }  // namespace
