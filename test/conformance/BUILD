@@ -27,13 +27,23 @@ gasket_binary(
     ],
 )
 
+RANKS = [1, 2, 3, 8]
+
+# For each count of ranks. The slower a provider, the less of the work it gets.
+SCALES = {
+    "shm": [1, 1, 1, 0.5],
+    "ofi": [1, 1, 0.5, 0.2],
+    "rxm": [0.2, 0.5, 0.2, 0.1],
+    "sockets": [0.2, 0.2, 0.1, 0.02],
+}
+
 [job_test(
     name = "%s_%d_test" % (transport, ranks),
     environment = environment,
     program = ":suite",
     ranks = ranks,
-    scale = 1 if transport == "shm" or ranks == 2 else 0.2,
-) for transport, environment in ALL_TRANSPORTS for ranks in [1, 2, 3, 8]]
+    scale = SCALES[transport][index],
+) for transport, environment in ALL_TRANSPORTS for index, ranks in enumerate(RANKS)]
 
 # Hosts of three and two ranks.
 [job_test(

@@ -24,8 +24,7 @@ gaspi_size_t size_of(gaspi_segment_id_t segment, gaspi_rank_t rank) {
 void fill_around_the_ring(const Segment& source, gaspi_segment_id_t target, std::size_t size) {
   ok(gaspi_write_notify(source, 0, next_rank(), target, 0, size, 0, 1, 0, GASPI_BLOCK));
   take(target, 0);
-  Buffer expected(size, source.pattern_of(previous_rank()));
-  require_equal({address_of(target), size}, {expected.data(), size});
+  require_pattern(address_of(target), size, source.pattern_of(previous_rank()));
   wait_for_queue();
   barrier();
 }

@@ -23,9 +23,11 @@ class OnEachMemory : public testing::TestWithParam<Memory> {
   }
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is the name of a type
 #define RUN_ON_EACH_MEMORY(Suite) \
   using Suite = OnEachMemory;     \
   INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(kMemories), OnEachMemory::name)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // Like `sleep_until`, and no other thread of the suite calls the library meanwhile either.
 void stay_outside_the_library_until(const std::function<bool()>& holds);

@@ -163,6 +163,8 @@ TEST(Configuration, MayDoWithoutNotifications) { expect_quiet_job({2, {"no_notif
 
 TEST(Job, SurvivesAskingForASegmentLargerThanTheMachine) { expect_job({2, {"huge_segment"}}); }
 
+TEST(Job, RecoversFromRunningOutOfDescriptors) { expect_job({2, {"no_descriptors"}}); }
+
 TEST(Job, OfManyRanksRemakesGroupsAndSegments) {
   if (!on_shared_memory()) GTEST_SKIP() << "260 ranks on one host need shared memory";
   expect_quiet_job({260, {"remaking"}});

@@ -71,6 +71,10 @@ void require_equal(std::span<const std::byte> actual, std::span<const std::byte>
        place);
 }
 
+void require_pattern(const std::byte* bytes, std::size_t size, Pattern pattern, Place place) {
+  require_equal({bytes, size}, {Buffer(size, pattern).data(), size}, 0, place);
+}
+
 void ModelledMemory::watch(std::span<std::byte> bytes, Pattern initial) {
   bytes_ = bytes;
   model_ = std::make_unique_for_overwrite<std::byte[]>(bytes.size());

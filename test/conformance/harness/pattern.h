@@ -42,6 +42,7 @@ std::uint64_t checksum(std::span<const std::byte> bytes);
 // A failure counts bytes from `first_offset`.
 void require_equal(std::span<const std::byte> actual, std::span<const std::byte> expected,
                    std::size_t first_offset = 0, Place place = {});
+void require_pattern(const std::byte* bytes, std::size_t size, Pattern pattern, Place place = {});
 
 // Memory, and beside it a model of what the memory should hold.
 class ModelledMemory {

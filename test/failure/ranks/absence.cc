@@ -10,10 +10,6 @@
 namespace gasket::test {
 namespace {
 
-void require_pattern(const std::byte* bytes, std::size_t size, Pattern pattern, Place place = {}) {
-  require_equal({bytes, size}, {Buffer(size, pattern).data(), size}, 0, place);
-}
-
 // Stops a rank of this job for as long as it lives.
 class Stopped {
  public:

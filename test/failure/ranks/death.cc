@@ -143,8 +143,7 @@ class Activities {
       if (includes(corrupt_ranks(), victim_)) return GASPI_ERROR;
     }
     take(segment, 0);
-    require_equal({address_of(segment) + offset, kBlock},
-                  {Buffer(kBlock, {turn.round}).data(), kBlock});
+    require_pattern(address_of(segment) + offset, kBlock, {turn.round});
     ok(gaspi_notify(0, victim_, 1 + my_rank(), 1, 3, GASPI_BLOCK));
     return gaspi_wait(3, GASPI_BLOCK);
   }

@@ -1,5 +1,6 @@
 // Joining a job, configuring it, and what a rank does when nothing goes wrong.
 #include <GASPI_Lowlevel.h>
+#include <sys/resource.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
@@ -10,6 +11,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "runtime/base/file_descriptor.h"
 #include "runtime/base/text.h"
 #include "test/conformance/harness/random_walk.h"
 #include "test/conformance/harness/reduction.h"
@@ -121,6 +123,45 @@ const Scenario huge_segment("huge_segment", [](const Arguments&) {
   leave_job();
 });
 
+// Rank 1 can open no file, first while segments are made and then at its first use of them.
+const Scenario no_descriptors("no_descriptors", [](const Arguments&) {
+  const auto starved = [](const std::function<void()>& body) {
+    rlimit limit{};
+    ::getrlimit(RLIMIT_NOFILE, &limit);
+    const rlimit few{256, limit.rlim_max};
+    std::vector<FileDescriptor> hoard;
+    if (my_rank() == 1) {
+      ::setrlimit(RLIMIT_NOFILE, &few);
+      while (hoard.empty() || hoard.back()) hoard.emplace_back(::dup(STDERR_FILENO));
+    }
+    body();
+    ::setrlimit(RLIMIT_NOFILE, &limit);
+  };
+  join_job();
+  make_lasting_segment(10, 16, Memory::allocated);
+  bool made = false;
+  starved([&] {
+    made = gaspi_segment_create(11, 8, GASPI_GROUP_ALL, GASPI_BLOCK, GASPI_ALLOC_DEFAULT) ==
+           GASPI_SUCCESS;
+  });
+  require(sum_over(GASPI_GROUP_ALL, made) % rank_count() == 0, "all ranks have one outcome");
+  if (my_rank() == 1) {
+    starved([] {
+      ok(gaspi_read(10, 0, 0, 10, 0, 8, 0, GASPI_BLOCK));
+      if (gaspi_wait(0, GASPI_BLOCK) == GASPI_SUCCESS) require_pattern(address_of(10), 8, {0});
+    });
+    ok(gaspi_queue_purge(0, GASPI_BLOCK));
+    ok(gaspi_read(10, 0, 0, 10, 0, 16, 0, GASPI_BLOCK));
+    wait_for_queue();
+    require_pattern(address_of(10), 16, {0});
+    notify(10, 0, 0);
+  } else {
+    take(10, 0);
+  }
+  work_a_little();
+  leave_job();
+});
+
 const Scenario bad_configurations("bad_configurations", [](const Arguments&) {
   const gaspi_config_t defaults = value_of(gaspi_config_get);
   const auto refused = [&](auto field, std::initializer_list<std::size_t> values,
@@ -157,6 +198,7 @@ const Scenario small_limits("small_limits", [](const Arguments&) {
   config.segment_max = 1;
   config.transfer_size_max = 16;
   config.notification_num = 1;
+  config.passive_queue_size_max = 1;
   config.passive_transfer_size_max = 4;
   config.allreduce_elem_max = 1;
   config.rw_list_elem_max = 3;
@@ -174,6 +216,8 @@ const Scenario small_limits("small_limits", [](const Arguments&) {
     returns(GASPI_ERR_INV_QUEUE, gaspi_wait(1, 0));
     returns(GASPI_ERR_INV_COMMSIZE, gaspi_write(0, 0, next_rank(), 0, 32, 17, 0, 0));
     returns(GASPI_ERR_INV_COMMSIZE, gaspi_passive_send(0, 0, next_rank(), 5, 0));
+    returns(GASPI_TIMEOUT, gaspi_passive_send(0, 0, next_rank(), 4, 0));
+    returns(GASPI_QUEUE_FULL, gaspi_passive_send(0, 4, next_rank(), 4, 0));
     returns(GASPI_ERR_INV_NOTIF_ID, gaspi_notify(0, next_rank(), 1, 1, 0, 0));
     returns(GASPI_ERR_INV_NUM,
             gaspi_allreduce(values, values, 2, GASPI_OP_SUM, GASPI_TYPE_INT, 0, 0));
