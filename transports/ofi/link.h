@@ -42,6 +42,7 @@ struct Link {
   Clock::time_point last_nudge;
   bool listed_as_owed = false;
   bool fencing = false;
+  bool given_up = false;  // it has been reset, and nothing has passed since
 };
 
 }  // namespace gasket::ofi

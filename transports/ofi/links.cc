@@ -143,6 +143,7 @@ void OfiTransport::reset(Rank peer) {
   std::erase(owed_, link);
   link->listed_as_owed = false;
   const std::uint16_t epoch = link->session.stream.epoch + 1;
+  link->given_up = true;
   link->session = {};
   link->session.stream.epoch = epoch;
 }

@@ -45,7 +45,8 @@ void OfiTransport::deregister(Registration& registration) {
     if (link && start_fence(*link)) fenced.push_back(link.get());
   }
   const Deadline deadline(kFenceLimit);
-  while (std::ranges::any_of(fenced, &Link::fencing) && !deadline.passed()) {
+  const auto is_awaited = [](const Link* link) { return link->fencing && !link->given_up; };
+  while (std::ranges::any_of(fenced, is_awaited) && !deadline.passed()) {
     poll();
     guard.unlock();
     ::sched_yield();
@@ -56,15 +57,19 @@ void OfiTransport::deregister(Registration& registration) {
 
 // A provider that refuses the read has no connection, and so no transfer under way.
 bool OfiTransport::start_fence(Link& link) {
-  if (!link.has_address() || link.fencing) return false;
+  if (!link.has_address() || link.fencing || link.given_up) return false;
   Request* request = requests_.take(Request::Kind::fence);
   if (request == nullptr) return false;
   request->link = &link;
   link.fencing =
       fi_read(link.endpoint->handle.get(), request->buffer, sizeof fence_word_, request->descriptor,
               link.address, link.fence_word.base, link.fence_word.key, request) == 0;
-  if (!link.fencing) requests_.give_back(*request);
-  return link.fencing;
+  if (!link.fencing) {
+    requests_.give_back(*request);
+    return false;
+  }
+  count_post(request);
+  return true;
 }
 
 }  // namespace gasket::ofi

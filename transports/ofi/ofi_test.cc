@@ -358,6 +358,25 @@ TEST_P(TcpProvider, MemoryIsLeftAloneOnceDeregistered) {
   EXPECT_EQ(std::memchr(destination.bytes.data(), 1, destination.bytes.size()), nullptr);
 }
 
+TEST_P(TcpProvider, DeregisteringDoesNotWaitForAPeerThatWasGivenUp) {
+  TestRank &survivor = add(), &silent = add();
+  TestMemory& own = memory(survivor, 64);
+  exchange(survivor, silent);
+  survivor.transport->reset(silent.rank());
+  const std::uint64_t posts = survivor.transport->counters().posts;
+  own.local.reset();
+  EXPECT_EQ(survivor.transport->counters().posts, posts);
+}
+
+TEST_P(TcpProvider, APeerThatCannotBeConnectedIsReported) {
+  TestRank &origin = add({{{"GASPI_FAILURE_TIMEOUT", "1"}}}), &target = add();
+  EXPECT_EQ(origin.transport->post(0, target.rank(), {}, {bytes_of(kMiB), {}}), 0);
+  target.serve();  // gives its address
+  target.transport.reset();
+  send(origin, target);
+  EXPECT_TRUE(serve_until([&] { return origin.failures.contains(target.rank()); }));
+}
+
 TEST_P(TcpProvider, AMessageFromAnotherJobIsDropped) {
   TestRank &member = add(), &colleague = add(), &stranger = add({.settings = {}, .token = 1});
   send(stranger, member);

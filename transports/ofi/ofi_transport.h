@@ -101,6 +101,7 @@ class OfiTransport final : public Transport {
   void probe_if_overdue(Link& link);
   Request* take_request(Link& link, Request::Kind kind);
   bool accepted(Link& link, ssize_t result, Request* request);
+  void count_post(const Request* request);
   void poll_soon();
 
   // progress.cc

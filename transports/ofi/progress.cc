@@ -122,6 +122,7 @@ void OfiTransport::admit(Request& request, std::size_t size) {
                    "a broken connection has lost data; was a segment deleted while in use?");
   }
   if (verdict != IncomingStream::Verdict::in_order) return requests_.give_back(request);
+  link->given_up = false;
   request.kind = Request::Kind::received;
   request.link = link;
   request.size = size;

@@ -194,14 +194,11 @@ Request* OfiTransport::take_request(Link& link, Request::Kind kind) {
 bool OfiTransport::accepted(Link& link, ssize_t result, Request* request) {
   Link::Session& session = link.session;
   if (result == 0) {
+    link.given_up = false;
     session.connected = true;
     session.waiting_since = {};
-    ++counters_.posts;
-    ++counters_.work_requests;
-    if (request != nullptr) {
-      ++session.requests;
-      ++counters_.signalled;
-    }
+    if (request != nullptr) ++session.requests;
+    count_post(request);
     return true;
   }
   if (request != nullptr) requests_.give_back(*request);
@@ -217,6 +214,12 @@ bool OfiTransport::accepted(Link& link, ssize_t result, Request* request) {
                     connect_limit_.count()));
   }
   return false;
+}
+
+void OfiTransport::count_post(const Request* request) {
+  ++counters_.posts;
+  ++counters_.work_requests;
+  if (request != nullptr) ++counters_.signalled;
 }
 
 // The descriptor does not announce that a provider which refused something is ready for it.

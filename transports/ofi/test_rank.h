@@ -29,7 +29,10 @@ struct TestServices final : Services {
     const auto found = settings.find(std::string(name));
     return found == settings.end() ? "" : found->second;
   }
-  std::optional<std::int64_t> number_setting(std::string_view) const override { return 60; }
+  std::optional<std::int64_t> number_setting(std::string_view name) const override {
+    const std::string value = text_setting(name);
+    return value.empty() ? 60 : std::stoi(value);
+  }
   DevicePreferences device_preferences() const override { return {}; }
 
   std::map<std::string, std::string> settings;
