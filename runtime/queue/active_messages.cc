@@ -40,7 +40,12 @@ Status ActiveMessages::send(Rank peer, unsigned handler, ByteView data, std::uin
   const BiasedLock::Guard guard(queue->lock());
   if (!queue->reserve(1)) return Status::queue_full;
   Stream& stream = queue->stream_to(peer);
-  stream.send_record(bytes_of(header_for(handler, data)), data, true);
+  // The first message since gaspi_wait leaves at once. A series shares its system calls.
+  if (queue->entries() > 1 && stream.may_hold(data.size())) {
+    stream.hold_record(bytes_of(header_for(handler, data)), data);
+  } else {
+    stream.send_record(bytes_of(header_for(handler, data)), data, true);
+  }
   queue->submit(stream);
   return Status::success;
 }

@@ -75,7 +75,8 @@ AnswerRecord Receiver::read(Rank sender, const ReadRecord& record) {
 AnswerRecord Receiver::apply(const AtomicRecord& record) const {
   const ReadSection section;
   const Segment* segment = segments_.find(record.operation.segment);
-  if (segment == nullptr || !fits(record.operation.offset, 8, segment->size())) {
+  if (segment == nullptr || !fits(record.operation.offset, 8, segment->size()) ||
+      (segment->descriptor().misalignment + record.operation.offset) % 8 != 0) {
     return {record.question, 0, 0};
   }
   return {record.question, 1, record.operation.apply(segment->data())};

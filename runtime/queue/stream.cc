@@ -32,7 +32,17 @@ bool Stream::try_send_record(ByteView fixed, ByteView payload, bool needs_flush)
 }
 
 void Stream::send_record(ByteView fixed, ByteView payload, bool needs_flush) {
-  if (try_send_record(fixed, payload, needs_flush)) return;
+  if (!try_send_record(fixed, payload, needs_flush)) append_record(fixed, payload);
+}
+
+void Stream::hold_record(ByteView fixed, ByteView payload) {
+  const std::size_t held = unposted_ != nullptr ? held_bytes_ : 0;
+  append_record(fixed, payload);
+  held_bytes_ = held + fixed.size() + payload.size();
+  needs_flush_ = true;
+}
+
+void Stream::append_record(ByteView fixed, ByteView payload) {
   Bytes& record = append({.kind = Kind::record}).record;
   record.assign(fixed.begin(), fixed.end());
   record.insert(record.end(), payload.begin(), payload.end());

@@ -46,6 +46,10 @@ class Stream {
   bool try_send_record(ByteView fixed, ByteView payload, bool needs_flush);
   void send_record(ByteView fixed, ByteView payload, bool needs_flush);
 
+  // Appends a copy that waits for company, as a small write does.
+  bool may_hold(std::size_t size) const { return size < route_.capabilities.max_packed_write / 32; }
+  void hold_record(ByteView fixed, ByteView payload);
+
   // Posts and retires what it can. Returns whether anything moved.
   bool advance();
   void request_completion();
@@ -87,6 +91,7 @@ class Stream {
   };
 
   Choice choose_path(const Request& request) const;
+  void append_record(ByteView fixed, ByteView payload);
   bool post_next();
   void copy_directly(Request& request, const Attachment& attachment) const;
   bool post_batch();
