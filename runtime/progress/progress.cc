@@ -15,6 +15,7 @@ constexpr Clock::duration kYieldTime = 2ms;
 
 // A sleep is this fraction of the wait so far, which bounds what it adds to that wait.
 constexpr int kSleepDivisor = 16;
+constexpr Clock::duration kShortestSleep = 5us;
 constexpr Clock::duration kLongestDataSleep = 2ms;
 constexpr Clock::duration kLongestControlSleep = 50ms;
 
@@ -49,6 +50,16 @@ void Progress::enter(Phase phase) {
   wake_waiters();
 }
 
+// Beside a process that never waits, a yield gives away a whole time slice, whereas a sleeper gets
+// the core back as soon as it wakes.
+void Progress::yield(Clock::time_point now) {
+  constexpr Clock::duration kLostSlice = 1ms;
+  constexpr Clock::duration kTimeWithoutYields = 50ms;
+  ::sched_yield();
+  const Clock::time_point back = Clock::now();
+  if (back - now > kLostSlice) no_yield_until_ = back + kTimeWithoutYields;
+}
+
 bool Progress::Waiter::pause_slowly() {
   if (progress_.phase_ == Phase::exiting) sleep_until_exit();
   if (progress_.phase_ == Phase::closing) return false;
@@ -64,17 +75,18 @@ bool Progress::Waiter::pause_slowly() {
   if (remaining == Clock::duration::zero()) return false;
   if (std::exchange(worked_, false)) idle_since_ = now;
   const Clock::duration idle = now - idle_since_;
+  const bool yields = crowded || idle >= kSpinTime;
 
   if (awaited_ == Awaited::control) {
     sleep(std::min(remaining, kLongestControlSleep));
-  } else if (idle >= kYieldTime) {
+  } else if (idle >= kYieldTime || (yields && now < progress_.no_yield_until_.load())) {
     // Many ranks on a core must not use it up by waking.
     const auto longest = kLongestDataSleep * std::max(1, int(progress_.crowding_ / 8));
-    sleep(std::min({remaining, idle / kSleepDivisor, longest}));
+    sleep(std::min(remaining, std::clamp(idle / kSleepDivisor, kShortestSleep, longest)));
   } else {
     if (std::exchange(sleeping_, false)) --progress_.sleepers_;
-    if (crowded || idle >= kSpinTime) {
-      ::sched_yield();
+    if (yields) {
+      progress_.yield(now);
     } else {
       spins_left_ = kSpinsPerClockReading;
     }

@@ -133,6 +133,7 @@ class Progress {
     return worked;
   }
   void note_work();
+  void yield(Clock::time_point now);
 
   EventLoop& events_;
   const double crowding_;
@@ -141,6 +142,7 @@ class Progress {
 
   alignas(kCacheSeparation) std::atomic<bool> program_polls_{false};
   std::atomic<bool> service_parked_{false};
+  std::atomic<Clock::time_point> no_yield_until_{};
   std::atomic<unsigned> sleepers_{0};
   std::atomic<std::uint32_t> activity_{0};  // a futex
 };
