@@ -101,7 +101,7 @@ Status Group::broadcast(std::span<std::byte> buffer, Rank root, const Deadline& 
   const std::optional<Member> member = team_.find(root);
   if (!member) return Status::bad_rank;
   return run_scheduled(
-      {"broadcast", nullptr, buffer.data(), buffer.size()},
+      {"broadcast", nullptr, buffer.data(), buffer.size(), root},
       [&] { return broadcast_schedule(team_.clusters, team_.self, *member, buffer); }, {},
       deadline);
 }
@@ -109,7 +109,7 @@ Status Group::broadcast(std::span<std::byte> buffer, Rank root, const Deadline& 
 Status Group::allgather(const std::byte* input, std::byte* output, const Blocks& blocks,
                         const Deadline& deadline) {
   return run_scheduled(
-      {"allgather", input, output, blocks.size},
+      {"allgather", input, output, blocks.size, 0, blocks.sizes != nullptr},
       [&] { return allgather_schedule(team_.clusters, team_.self, input, output, blocks); }, {},
       deadline);
 }
@@ -122,7 +122,9 @@ Status Group::alltoall(const std::byte* input, const Blocks& input_blocks, std::
     return alltoall_schedule(team_.clusters, team_.self, input, input_blocks, output,
                              output_blocks);
   };
-  return run_scheduled({"alltoall", input, output, input_blocks.size}, make_schedule, {}, deadline);
+  return run_scheduled(
+      {"alltoall", input, output, input_blocks.size, 0, input_blocks.sizes != nullptr},
+      make_schedule, {}, deadline);
 }
 
 Status Group::allreduce(ByteView input, std::byte* output, const Kernel& kernel,

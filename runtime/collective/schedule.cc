@@ -26,6 +26,12 @@ Move copy_locally(const std::byte* source, std::byte* target, std::size_t size) 
   return {Move::Kind::copy, 0, source, target, size};
 }
 
+// In the last round, where it runs while messages are under way.
+void add_last(Schedule& schedule, const Move& move) {
+  (schedule.rounds.empty() ? schedule.rounds.emplace_back() : schedule.rounds.back())
+      .push_back(move);
+}
+
 // All members in a circle, cluster by cluster, seen from one of them.
 class Ring {
  public:
@@ -115,8 +121,8 @@ void add_doubling_allgather(Schedule& schedule, const Ring& ring, const std::byt
   auto& round = schedule.rounds.emplace_back();
   for (std::size_t distance = 0; distance < ring.size(); ++distance) {
     const Member owner = ring.ahead(distance);
-    round.push_back(
-        copy_locally(scratch + start[distance], output + blocks.offset_of(owner), blocks.size_of(owner)));
+    round.push_back(copy_locally(scratch + start[distance], output + blocks.offset_of(owner),
+                                 blocks.size_of(owner)));
   }
 }
 
@@ -169,7 +175,7 @@ Schedule allgather_schedule(const Clusters& clusters, Member self, const std::by
          send(ring.ahead(1), step == 0 ? input : output + blocks.offset_of(leaving),
               blocks.size_of(leaving))});
   }
-  schedule.rounds.push_back({copy_locally(input, output + blocks.offset_of(self), blocks.size_of(self))});
+  add_last(schedule, copy_locally(input, output + blocks.offset_of(self), blocks.size_of(self)));
   return schedule;
 }
 
@@ -187,9 +193,9 @@ Schedule alltoall_schedule(const Clusters& clusters, Member self, const std::byt
         receive(from, output + output_blocks.offset_of(from), output_blocks.size_of(from)));
     round.push_back(send(to, input + input_blocks.offset_of(to), input_blocks.size_of(to)));
   }
-  schedule.rounds.push_back(
-      {copy_locally(input + input_blocks.offset_of(self), output + output_blocks.offset_of(self),
-            input_blocks.size_of(self))});
+  add_last(schedule,
+           copy_locally(input + input_blocks.offset_of(self),
+                        output + output_blocks.offset_of(self), input_blocks.size_of(self)));
   return schedule;
 }
 

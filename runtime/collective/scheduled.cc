@@ -7,10 +7,11 @@ namespace gasket {
 Status ScheduledCollective::run(const Identity& identity,
                                 const std::function<Schedule()>& make_schedule,
                                 std::optional<Kernel> kernel, const Deadline& deadline) {
-  if (identity_ && identity != *identity_) return Status::collective_active;
-  if (!identity_) {
+  if (under_way_ && identity != identity_) return Status::collective_active;
+  if (!under_way_) {
     if (!vigil_.begin()) return Status::error;
-    schedule_ = make_schedule();
+    if (identity != identity_ || identity.has_lists) schedule_ = make_schedule();
+    under_way_ = true;
     watched_.resize(team_.size());
     identity_ = identity;
     kernel_ = kernel.value_or(Kernel{});
@@ -27,8 +28,7 @@ Status ScheduledCollective::run(const Identity& identity,
   if (status == Status::bad_size) vigil_.abandon();
   if (status != Status::success) pipes_.close(team_.key);
   flows_.clear();
-  schedule_ = {};
-  identity_.reset();
+  under_way_ = false;
   return status;
 }
 
@@ -63,7 +63,11 @@ void ScheduledCollective::start_round() {
     flow.peer = team_.ranks[move.partner];
     if (!watched_[move.partner]) channel_.watch(flow.peer);
     watched_[move.partner] = true;
-    if (move.kind == Move::Kind::receive) pipes_.receive(team_.key, flow);
+    if (move.kind == Move::Kind::receive) {
+      pipes_.receive(team_.key, flow);
+    } else {
+      pipes_.send(team_.key, flow);
+    }
   }
 }
 

@@ -17,6 +17,8 @@ class ScheduledCollective {
     const void* input;
     const void* output;
     std::size_t size;
+    Rank root = 0;
+    bool has_lists = false;  // of sizes, which it does not hold
 
     bool operator==(const Identity&) const = default;
   };
@@ -32,9 +34,10 @@ class ScheduledCollective {
   ScheduledCollective& operator=(const ScheduledCollective&) = delete;
   ~ScheduledCollective() { pipes_.close(team_.key); }
 
-  bool under_way() const { return identity_.has_value(); }
+  bool under_way() const { return under_way_; }
 
-  // `make_schedule` is called only at the start. `kernel` is for schedules that reduce.
+  // `make_schedule` is called at the start, unless the last collective had the same identity.
+  // `kernel` is for schedules that reduce.
   Status run(const Identity& identity, const std::function<Schedule()>& make_schedule,
              std::optional<Kernel> kernel, const Deadline& deadline);
 
@@ -47,7 +50,8 @@ class ScheduledCollective {
   Pipes& pipes_;
   const Team& team_;
   Vigil vigil_;
-  std::optional<Identity> identity_;
+  bool under_way_ = false;
+  Identity identity_{};
   Schedule schedule_;
   Kernel kernel_{};
   std::size_t next_round_ = 0;
