@@ -7,6 +7,8 @@
 
 namespace gasket {
 
+inline constexpr std::size_t kHugePageSize = std::size_t(2) << 20;
+
 // Readable and writable pages, zero at first and untouched until used.
 class Mapping {
  public:

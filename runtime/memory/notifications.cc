@@ -5,7 +5,7 @@
 namespace gasket {
 namespace {
 
-constexpr std::uint32_t kBlock = 64;
+constexpr std::uint32_t kBlock = 256;
 
 // The first whole block that seems to hold a set notification, or where the whole blocks end. Only
 // a hint: the caller confirms it with an atomic load.

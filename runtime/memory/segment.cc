@@ -21,6 +21,15 @@ void require_headroom(std::size_t needed, std::size_t segment_size) {
   }
 }
 
+// Shared memory gets huge pages only by merging small ones, from Linux 6.1 on. That is many times
+// faster than faulting them all in, here and again in each peer.
+void try_huge_pages(std::byte* data, std::size_t size) {
+  constexpr int kCollapse = 25;  // MADV_COLLAPSE
+  const std::size_t whole = size / kHugePageSize * kHugePageSize;
+  for (std::size_t at = 0; at < whole; at += kHugePageSize) data[at] = {};
+  ::madvise(data, whole, kCollapse);
+}
+
 // In steps, because the host's other ranks are taking memory at the same time.
 void populate(std::byte* data, std::size_t size) {
   constexpr std::size_t kStep = std::size_t(64) << 20;
@@ -28,6 +37,7 @@ void populate(std::byte* data, std::size_t size) {
   for (std::size_t done = 0; done < size; done += kStep) {
     if (done != 0) require_headroom(size - done, size);
     const std::size_t step = std::min(kStep, size - done);
+    try_huge_pages(data + done, step);
     if (::madvise(data + done, step, MADV_POPULATE_WRITE) == 0) continue;
     if (errno != EINVAL) throw_system_error("cannot populate a segment", ENOMEM);
     for (std::size_t at = 0; at < step; at += page) data[done + at] = {};  // before Linux 5.14

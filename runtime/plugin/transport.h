@@ -181,7 +181,7 @@ class Transport {
                            const Message& trailer) = 0;
 
   // Somebody waits for what was posted: make sure that it completes without further posts.
-  // Called again and again until it has.
+  // Called again and again until it has. Reads and atomics must complete by `progress` alone.
   virtual void request_completion(Lane /*lane*/, Rank /*peer*/) {}
 
   // Does a bounded amount of work, and returns whether there was any. A call that finds another
