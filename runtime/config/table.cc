@@ -61,6 +61,11 @@ constexpr Setting kTable[] = {
     number_row("GASPI_LOGGER_PORT", "17825", 1, 65535,
                "The UDP port of gaspi_logger, to which gaspi_printf sends."),
 
+    // Tracing; the layer reads these by itself
+    text_row("GASPI_TRACE_DIR", "gaspi-trace", "The folder into which libgaspi_trace writes."),
+    choice_row("GASPI_TRACE_MODE", "events", "events,summary",
+               "Whether libgaspi_trace records every call, or only counters."),
+
     // Topology
     text_row("GASPI_MAPPER", "", "The plugin that places grids. Unset: the best proposal wins."),
     text_row("GASPI_TOPOLOGY_FILE", "", "A description of the network, for placing grids."),
