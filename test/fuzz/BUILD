@@ -3,6 +3,7 @@ load("//build:defs.bzl", "gasket_binary", "gasket_library", "gasket_test")
 # Each parser's libFuzzer entry point, and what it needs.
 _PARSERS = {
     "machine_file": "//launcher:machine_file",
+    "messages": "//runtime",
     "settings": "//runtime/config",
     "topology_file": "//runtime/topology:mapping",
 }
