@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include "runtime/base/deadline.h"
+#include "runtime/base/text.h"
 #include "test/support/files.h"
 
 namespace gasket::test {
@@ -58,6 +59,10 @@ void Node::completed(Cookie cookie, bool succeeded, std::uint64_t old_value) {
 void Node::received(Rank sender, ByteView message) {
   messages.emplace_back(sender,
                         std::string(reinterpret_cast<const char*>(message.data()), message.size()));
+}
+
+void Node::link_failed(Rank peer, std::string_view reason) {
+  failures.push_back(text("to rank {}: {}", peer, reason));
 }
 
 std::string Node::text_setting(std::string_view name) const {

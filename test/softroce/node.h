@@ -41,7 +41,7 @@ class Node final : public TransportContext, Services {
   void completed(Cookie cookie, bool succeeded, std::uint64_t old_value) override;
   void received(Rank sender, ByteView message) override;
   void received_immediate(std::uint64_t immediate) override { immediates.push_back(immediate); }
-  void link_failed(Rank, std::string_view reason) override { failures.emplace_back(reason); }
+  void link_failed(Rank peer, std::string_view reason) override;
 
   std::array<std::uint64_t, 2> token = {11, 22};
   bool asleep = false;  // gets no progress and no control messages

@@ -77,6 +77,14 @@ TEST_P(Plugin, MovesDataBetweenUnequalMtus) {
   for (const auto& [id, outcomes] : a.completions) EXPECT_THAT(outcomes, ElementsAre(true)) << id;
 }
 
+TEST_P(Plugin, ReadsCompleteThoughNobodyAsks) {
+  for (std::size_t id = 0; id < 300; ++id) {
+    a.post(0, 1, {a.operation(Opcode::read, id, b)});
+  }
+  network.run_until([&] { return a.completions.size() == 300; });
+  EXPECT_LE(a.transport->counters().signalled, 300U / 16);
+}
+
 TEST_P(Plugin, AtomicsReachEveryRankAndItself) {
   std::size_t done = 0;
   for (Node* target : {&a, &b}) {
@@ -168,26 +176,9 @@ TEST_P(Plugin, AFailedQueuePairCompletesEverythingOnce) {
   wait_for_queue_pairs(0);
   for (const auto& [id, outcomes] : a.completions)
     EXPECT_THAT(outcomes, ElementsAre(id < 40)) << id;
-  EXPECT_THAT(a.failures, ElementsAre(AllOf(HasSubstr(" port "), HasSubstr("to rank 1 on here"),
+  EXPECT_THAT(a.failures, ElementsAre(AllOf(HasSubstr(" port "), HasSubstr("to rank 1"),
                                             HasSubstr("refused access"))));
   a.failures.clear();
-  greet(a, b);
-}
-
-TEST_P(Plugin, ALateResetSparesTheNewLink) {
-  greet(a, b);
-  greet(b, a, 1);
-  for (const auto& [node, other] : {std::pair(&a, &b), std::pair(&b, &a)}) {
-    Operation stray = node->operation(Opcode::read, 0, *other);
-    stray.remote_offset = Node::kMemory;
-    node->post(node->rank(), other->rank(), {stray});
-  }
-  network.run_until([&] { return !a.failures.empty() && !b.failures.empty(); });
-  a.failures.clear();
-  a.transport->reset(1);
-  greet(a, b);
-  b.transport->reset(0);
-  wait_for_queue_pairs(1);
   greet(a, b);
 }
 
@@ -219,7 +210,7 @@ TEST_P(Plugin, RequestsToAVanishedPeerFail) {
   for (const auto& [id, outcomes] : impatient.completions)
     EXPECT_THAT(outcomes, ElementsAre(false));
   EXPECT_THAT(impatient.failures,
-              ElementsAre(HasSubstr("rank 1 on here: the peer does not answer")));
+              ElementsAre(AllOf(HasSubstr("to rank 1"), HasSubstr("the peer does not answer"))));
 }
 
 TEST_P(Plugin, ResetsAtAnyPointOfTheHandshakeLeaveOneLink) {

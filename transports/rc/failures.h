@@ -1,8 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <mutex>
-#include <unordered_set>
 
 #include "runtime/base/text.h"
 #include "runtime/plugin/transport.h"
@@ -10,24 +8,13 @@
 
 namespace gasket::rc {
 
-// Tells the core once about each peer whose traffic was lost, however many lanes notice.
+// Carries the news of lost traffic to the core, and to whoever closes queue pairs.
 class Failures {
  public:
   Failures(const Device& device, TransportContext& context) : device_(device), context_(context) {}
 
   void report(Rank peer, std::string_view cause_and_cure) {
-    const std::lock_guard guard(mutex_);
-    if (!peers_.insert(peer).second) return;
-    context_.link_failed(peer, text("{} to rank {} on {}: {}", device_.name(), peer,
-                                    context_.host_name(peer), cause_and_cure));
-  }
-  bool has(Rank peer) const {
-    const std::lock_guard guard(mutex_);
-    return peers_.contains(peer);
-  }
-  void forget(Rank peer) {
-    const std::lock_guard guard(mutex_);
-    peers_.erase(peer);
+    context_.link_failed(peer, text("{}: {}", device_.name(), cause_and_cure));
   }
 
   // The data path finds a queue pair broken; closing it is left to the next look at events.
@@ -40,8 +27,6 @@ class Failures {
  private:
   const Device& device_;
   TransportContext& context_;
-  mutable std::mutex mutex_;
-  std::unordered_set<Rank> peers_;
   std::atomic<bool> broken_queues_{false};
 };
 

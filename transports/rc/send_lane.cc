@@ -100,10 +100,29 @@ std::optional<std::size_t> SendLane::post(Rank peer, std::span<const Operation> 
 
 void SendLane::request_completion(Rank peer) {
   const std::lock_guard guard(lock_);
-  SendQueue* queue = open_[peer];
-  if (queue == nullptr || queue->state != State::open) return;
-  if (queue->burst != 0) queue->last_burst = std::exchange(queue->burst, 0);
-  if (queue->needs_signal) post_marker(*queue);
+  if (SendQueue* queue = open_[peer]) hasten(*queue);
+}
+
+void SendLane::hasten(SendQueue& queue) {
+  if (queue.state != State::open) return;
+  if (queue.burst != 0) queue.last_burst = std::exchange(queue.burst, 0);
+  if (queue.needs_signal) post_marker(queue);
+}
+
+// A program may learn of a read's end from a notification, and never wait for its queue. So any
+// poll counts as a wait for the reads before it.
+void SendLane::hasten_new_reads() {
+  for (SendQueue** place = &with_new_reads_; *place != nullptr;) {
+    SendQueue& queue = **place;
+    hasten(queue);
+    queue.has_new_reads = queue.state == State::open && queue.needs_signal;  // it had no room
+    if (queue.has_new_reads) {
+      place = &queue.next_with_new_reads;
+    } else {
+      *place = queue.next_with_new_reads;
+    }
+  }
+  has_new_reads_.store(with_new_reads_ != nullptr, std::memory_order_relaxed);
 }
 
 std::uint32_t SendLane::room(const SendQueue& queue) const {
@@ -135,6 +154,10 @@ bool SendLane::describe(SendQueue& queue, const Operation& operation, Slot& slot
       break;
     case Opcode::read:
       aim(work, IBV_WR_RDMA_READ, target_of(operation));
+      if (!std::exchange(queue.has_new_reads, true)) {
+        queue.next_with_new_reads = std::exchange(with_new_reads_, &queue);
+        has_new_reads_.store(true, std::memory_order_relaxed);
+      }
       break;
     case Opcode::flush:
       // An acknowledged write may still be on the peer's bus. A read cannot overtake it there.
@@ -175,7 +198,10 @@ bool SendLane::describe(SendQueue& queue, const Message& message, Slot& slot, Re
   }
   request.staging = take_staging(queue);
   if (request.staging == nullptr) return false;
-  std::ranges::copy(message.tail, std::ranges::copy(message.head, request.staging).out);
+  std::memcpy(request.staging, message.head.data(), message.head.size());
+  if (!message.tail.empty()) {
+    std::memcpy(request.staging + message.head.size(), message.tail.data(), message.tail.size());
+  }
   work.send_flags = IBV_SEND_SOLICITED;
   work.num_sge = 1;
   slot.pieces[0] = piece(request.staging, message.size(), staging_.key());
@@ -239,11 +265,14 @@ void SendLane::post_marker(SendQueue& queue) {
 
 bool SendLane::try_reap() {
   const std::unique_lock guard(lock_, std::try_to_lock);
-  return guard && reap();
+  if (!guard) return false;
+  hasten_new_reads();
+  return reap();
 }
 
 bool SendLane::arm() {
   const std::lock_guard guard(lock_);
+  hasten_new_reads();
   return completions_.arm() && !reap();
 }
 
@@ -321,6 +350,7 @@ void SendLane::close(SendQueue& queue, State state) {
   queue.state = before == State::broken ? State::abandoned : state;
   if (before == State::withdrawn || before == State::abandoned) return;
   open_[queue.peer] = nullptr;
+  hasten_new_reads();  // takes this queue off that list
   ::ibv_modify_qp(queue.pair.get(), &attributes, IBV_QP_STATE);
   // Unsignalled requests that succeeded say nothing until a later one completes.
   if (queue.unsignalled != 0) post_marker(queue);

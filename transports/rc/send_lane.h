@@ -26,7 +26,11 @@ class alignas(kCacheSeparation) SendLane {
   void add_counts(Transport::Counters& total);
 
   // Takes a batch of completions if any is due, and returns whether there was one.
-  bool progress() { return signals_due_.load(std::memory_order_relaxed) != 0 && try_reap(); }
+  bool progress() {
+    return (signals_due_.load(std::memory_order_relaxed) != 0 ||
+            has_new_reads_.load(std::memory_order_relaxed)) &&
+           try_reap();
+  }
 
   // Likewise, even if none is due: a request that fails completes without having been signalled.
   bool try_reap();
@@ -68,6 +72,9 @@ class alignas(kCacheSeparation) SendLane {
   std::uint32_t submit(SendQueue& queue, std::uint32_t count, bool signal_last);
   void post_marker(SendQueue& queue);
 
+  void hasten(SendQueue& queue);
+  void hasten_new_reads();
+
   bool reap();
   void retire_next(SendQueue& queue, bool succeeded);
   void release_staging(SendQueue& queue, const Request& request);
@@ -76,6 +83,8 @@ class alignas(kCacheSeparation) SendLane {
 
   SpinLock lock_;
   std::atomic<std::uint32_t> signals_due_{0};
+  std::atomic<bool> has_new_reads_{false};
+  SendQueue* with_new_reads_ = nullptr;  // the head of a list
   std::uint32_t outstanding_ = 0;
   std::uint32_t unsignalled_ = 0;  // the sum of the queues'
   Transport::Counters counters_;

@@ -63,6 +63,10 @@ struct SendQueue {
   std::uint32_t burst = 0;
   std::uint32_t last_burst = 1;
 
+  // It has posted reads since the last poll, and is in its lane's list of such queues.
+  bool has_new_reads = false;
+  SendQueue* next_with_new_reads = nullptr;
+
   std::array<Request, kDepth> requests;
 };
 

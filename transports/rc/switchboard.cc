@@ -64,7 +64,6 @@ Switchboard::Link& Switchboard::make_link(Rank peer, Lane lane) {
   link->id = ++last_id_;
   link->peer = peer;
   link->lane = lane;
-  link->made_after_failure = failures_.has(peer);
   link->queue.emplace(device_, receiver_, make_lane(lane).completions(), peer, link.get());
   link->pair = link->queue->pair.get();
   link->local = describe_end(*link->pair);
@@ -86,7 +85,6 @@ void Switchboard::request(Lane lane, Rank peer) {
     link->wanted = true;
     return;
   }
-  if (failures_.has(peer)) return;
   try {
     Link& link = make_link(peer, lane);
     link.wanted = true;
@@ -207,20 +205,14 @@ void Switchboard::abandon_if(Predicate matches) {
   }
 }
 
-// The peer may have been reset first and have connected again. That link is sound, and this rank
-// has posted nothing to it.
 void Switchboard::reset(Rank peer) {
   const std::lock_guard guard(mutex_);
   for (Lane number = 0; number < kLaneCount; ++number) {
-    Link* link = find(peer, number);
-    if (link != nullptr && !std::exchange(link->made_after_failure, false)) {
-      close(*link, SendQueue::State::abandoned);
-    }
+    if (Link* link = find(peer, number)) close(*link, SendQueue::State::abandoned);
   }
   for (const auto& link : closed_) {
     if (link->peer == peer) lane(link->lane)->close(*link->queue, SendQueue::State::abandoned);
   }
-  failures_.forget(peer);
 }
 
 bool Switchboard::handle_events() {

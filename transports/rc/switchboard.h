@@ -69,7 +69,6 @@ class Switchboard {
     bool wanted = false;  // by this rank, not only by the peer
     bool wired = false;
     bool peer_is_ready = false;
-    bool made_after_failure = false;
     std::optional<Clock::time_point> closed_at;
   };
 
