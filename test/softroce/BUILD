@@ -1,4 +1,5 @@
-load("//build:defs.bzl", "WARNINGS", "if_found")
+load("//build:defs.bzl", "WARNINGS", "gasket_binary", "if_found")
+load(":guest_test.bzl", "guest_test")
 
 # Runs any command in a guest that has a Soft-RoCE adapter. A test names this target in `data` and
 # runs test/softroce/softroce COMMAND.
@@ -14,31 +15,95 @@ filegroup(
     visibility = ["//visibility:public"],
 )
 
-[cc_binary(
+# For a host that has a real adapter.
+sh_binary(
+    name = "on_this_host",
+    testonly = True,
+    srcs = ["suites"],
+    data = [
+        "as_own_host",
+        "//:prefix/bin/gaspi_run",
+        "//examples:heat",
+        "//test/conformance:suite",
+    ],
+)
+
+gasket_binary(
+    name = "work_requests",
+    testonly = True,
+    srcs = [
+        "counters.h",
+        "work_requests.cc",
+    ],
+    deps = [
+        "//:gaspi",
+        "//test/conformance/harness",
+    ],
+)
+
+[gasket_binary(
     name = name,
     testonly = True,
     srcs = [
+        "counters.h",
+        "scenario.cc",
+    ],
+    linkopts = ["-Wl,--export-dynamic-symbol=ibv_create_qp"],
+    deps = [
+        "//:gaspi",
+        "//test/conformance/harness",
+        "//test/support",
+        "@system//:ibverbs",
+    ],
+) for name in if_found(["ibverbs"], ["scenario"])]
+
+cc_binary(
+    name = "adapter_tests",
+    testonly = True,
+    srcs = [
+        "jobs_test.cc",
         "node.cc",
         "node.h",
         "plugins_test.cc",
     ],
     copts = WARNINGS,
+    data = [
+        "as_own_host",
+        ":work_requests",
+        "//:prefix/bin/gaspi_run",
+    ] + if_found(["ibverbs"], [":scenario"]),
     linkopts = ["-lgmock_main"],
     deps = [
         "//runtime/plugin:interface",
         "//test/support",
         "@system//:gtest",
     ],
-) for name in if_found(["ibverbs", "rdmacm"], ["plugins"])]
+)
 
-[sh_test(
-    name = name,
-    srcs = ["softroce"],
-    args = ["$(rootpath :plugins)"],
-    data = [
-        ":harness",
-        ":plugins",
-        "//:prefix/lib64/gasket/transport_roce.so",
-        "//:prefix/lib64/gasket/transport_verbs.so",
-    ],
-) for name in if_found(["ibverbs", "rdmacm"], ["plugins_test"])]
+guest_test(
+    name = "adapter_test",
+    program = "//test/softroce:adapter_tests",
+)
+
+guest_test(
+    name = "conformance_test",
+    environment = {
+        "GASKET_TEST_SCALE": "0.02",
+        # libfabric sizes a completion queue by this, and its default is more than Soft-RoCE allows.
+        "FI_UNIVERSE_SIZE": "16",
+    },
+    processors = 2,
+    program = "//test/softroce:on_this_host",
+)
+
+[guest_test(
+    name = "failure_%s_test" % transport,
+    environment = {
+        "GASKET_TEST_SCALE": "0.02",
+        "GASPI_TRANSPORT": transport,
+    },
+    program = "//test/failure:suite",
+) for transport in [
+    "verbs",
+    "roce",
+]]

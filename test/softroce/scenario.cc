@@ -1,0 +1,145 @@
+// The ranks of jobs_test's jobs. The first argument names the scenario.
+#include <GASPIX.h>
+#include <dlfcn.h>
+#include <infiniband/verbs.h>
+
+#include <atomic>
+#include <cstdio>
+#include <cstring>
+#include <map>
+
+#include "test/conformance/harness/segment.h"
+#include "test/softroce/counters.h"
+#include "test/support/process.h"
+
+namespace {
+
+std::atomic<ibv_qp*> newest_queue_pair;
+
+}  // namespace
+
+// Passes the plugin's call on, and keeps the result so that a scenario can break it.
+[[gnu::visibility("default")]] ibv_qp* ibv_create_qp(ibv_pd* pd, ibv_qp_init_attr* qp_init_attr) {
+  void* real = ::dlvsym(RTLD_NEXT, "ibv_create_qp", "IBVERBS_1.1");
+  return newest_queue_pair = reinterpret_cast<decltype(&ibv_create_qp)>(real)(pd, qp_init_attr);
+}
+
+namespace gasket::test {
+namespace {
+
+constexpr std::size_t kBlock = 4 * kKiB;
+
+void create_segment(std::size_t size = 2 * kBlock) {
+  ok(gaspi_segment_create(0, size, GASPI_GROUP_ALL, GASPI_BLOCK, GASPI_MEM_INITIALIZED));
+}
+
+void send_block(gaspi_rank_t to, int content) {
+  std::memset(address_of(0), content, kBlock);
+  ok(gaspi_write_notify(0, 0, to, 0, kBlock, kBlock, 0, 1, 0, GASPI_BLOCK));
+  wait_for_queue();
+}
+
+void receive_block(int content) {
+  take(0, 0);
+  require(address_of(0)[2 * kBlock - 1] == std::byte(content), "the block has arrived");
+}
+
+void there_and_back(int content) {
+  if (my_rank() == 0) send_block(1, content);
+  receive_block(content);
+  if (my_rank() == 1) send_block(0, content);
+}
+
+void talk() {
+  barrier();
+  create_segment();
+  there_and_back(1);
+  const char* transport = nullptr;
+  ok(gaspix_transport_name(&transport));
+  std::printf("talked over %s\n", transport);
+}
+
+// No rank starts the ring before all have counted.
+void ring() {
+  create_segment();
+  barrier();
+  const unsigned long for_collectives = read_counter("transport_connections");
+  barrier();
+  send_block(next_rank(), 1);
+  receive_block(1);
+  const unsigned long in_all = read_counter("transport_connections");
+  std::printf("queue pairs %lu %lu\n", for_collectives, in_all);
+  barrier();
+}
+
+void wait_until_peer_is_corrupt() {
+  sleep_until([] { return !corrupt_ranks().empty(); });
+}
+
+void purge() {
+  ok(gaspi_queue_purge(0, GASPI_BLOCK));
+  require(corrupt_ranks().empty(), "purging has mended the link");
+}
+
+void queue_pair_error() {
+  create_segment();
+  for (int round = 1; round <= 2; ++round) {
+    there_and_back(round);
+    if (my_rank() == 1) continue;
+    ibv_qp_attr attributes{};
+    attributes.qp_state = IBV_QPS_ERR;
+    require(::ibv_modify_qp(newest_queue_pair, &attributes, IBV_QP_STATE) == 0, "it is broken");
+    ok(gaspi_read(0, 0, 1, 0, 0, kBlock, 0, GASPI_BLOCK));
+    returns(GASPI_ERROR, gaspi_wait(0, GASPI_BLOCK));
+    wait_until_peer_is_corrupt();
+    purge();
+  }
+  there_and_back(3);
+  barrier();
+}
+
+// Nothing is posted while the port is down, so only the asynchronous event can tell.
+void take_port_down() {
+  require(::access("/run/softroce/command", F_OK) == 0, "this is the guest");
+  require(run({{"ip", "link", "set", "eth0", "down"}}).status == 0, "the port is down");
+  wait_until_peer_is_corrupt();
+}
+
+void port_down() {
+  create_segment();
+  there_and_back(1);
+  my_rank() == 0 ? take_port_down() : wait_until_peer_is_corrupt();
+}
+
+void port_flap() {
+  create_segment();
+  there_and_back(1);
+  if (my_rank() == 0) {
+    take_port_down();
+    require(run({{"ip", "link", "set", "eth0", "up"}}).status == 0, "the port is up");
+    sleep_until([] {
+      return run({{"ibv_devinfo", "-v"}}).out.find("192.0.2.1") != std::string::npos;
+    });
+    purge();
+  }
+  there_and_back(2);
+}
+
+}  // namespace
+}  // namespace gasket::test
+
+int main(int count, char** arguments) {
+  using namespace gasket::test;
+  const std::map<std::string_view, void (*)()> scenarios = {
+      {"talk", talk},
+      {"ring", ring},
+      {"large_segment", [] { create_segment(64 * kMiB); }},
+      {"queue_pair_error", queue_pair_error},
+      {"port_down", port_down},
+      {"port_flap", port_flap},
+  };
+  require(count == 2 && scenarios.contains(arguments[1]), "the argument names a scenario");
+  ok(gaspi_proc_init(GASPI_BLOCK));
+  scenarios.find(arguments[1])->second();
+  ok(gaspi_proc_term(GASPI_BLOCK));
+}
