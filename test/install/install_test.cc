@@ -78,7 +78,7 @@ TEST_F(Installed, LibrariesExportThePublicNamesAndNothingElse) {
 
 TEST_F(Installed, FlavoursDifferInWhatTheySay) {
   const auto run_with = [&](const std::string& library) {
-    const Outcome outcome = shell(R"(
+    Outcome outcome = shell(R"(
         gcc "$HERE/profiled.c" -I"$PREFIX/include" -L"$PREFIX/lib64" -l)" +
                                   library + R"(
         LD_LIBRARY_PATH=$PREFIX/lib64 "$PREFIX/bin/gaspi_run" -n 2 ./a.out)");
