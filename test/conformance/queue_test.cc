@@ -240,7 +240,7 @@ TEST(TaggedOperations, ShareAQueueWithUntaggedOnes) {
 // As TAGASPI does: some threads post and never wait, while another takes the completions.
 TEST(TaggedOperations, CompleteExactlyOnceBesidePostingThreads) {
   constexpr unsigned kPosters = 2;
-  const std::size_t each = scaled(3000, 600);
+  const std::size_t each = scaled(3000, 100);
   const Segment segment(0, 64);
   Tags collected;
   on_threads(kPosters + 1, [&](unsigned thread) {

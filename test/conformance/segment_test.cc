@@ -65,6 +65,7 @@ TEST(Segments, AreListedHoweverTheyWereMade) {
 }
 
 TEST(Segments, RunOutAtTheLimit) {
+  if (my_rank() != rank_count() - 1) return;  // it involves no other rank
   const gaspi_number_t most = value_of(gaspi_segment_max);
   for (gaspi_number_t id = 0; id < most; ++id) ok(gaspi_segment_alloc(id, 1, GASPI_ALLOC_DEFAULT));
   EXPECT_EQ(value_of(gaspi_segment_num), most);
@@ -94,23 +95,26 @@ TEST(Segments, MayBeAllocatedOnOneRankAndBoundOnAnother) {
 }
 
 TEST_P(SegmentLife, RegistrationIsOneSided) {
+  // No other test makes a segment of this id, so no rank can remember one.
+  const gaspi_segment_id_t id = 90 + int(GetParam());
   const Segment source(0, 5000);
   const Buffer memory(source.size(), {1});
-  ok(GetParam() == Memory::bound ? gaspi_segment_bind(1, memory.data(), memory.size(), 0)
-                                 : gaspi_segment_alloc(1, memory.size(), GASPI_ALLOC_DEFAULT));
+  ok(GetParam() == Memory::bound ? gaspi_segment_bind(id, memory.data(), memory.size(), 0)
+                                 : gaspi_segment_alloc(id, memory.size(), GASPI_ALLOC_DEFAULT));
   barrier();
   if (rank_count() > 1) {
-    returns(GASPI_ERR_INV_SEG, gaspi_write(source, 0, next_rank(), 1, 0, 1, 0, GASPI_BLOCK));
+    returns(GASPI_ERR_INV_SEG, gaspi_write(source, 0, next_rank(), id, 0, 1, 0, GASPI_BLOCK));
   }
   barrier();
-  test_until_done(
-      [](gaspi_timeout_t timeout) { return gaspi_segment_register(1, previous_rank(), timeout); });
-  ok(gaspi_segment_register(1, previous_rank(), GASPI_BLOCK));
+  test_until_done([&](gaspi_timeout_t timeout) {
+    return gaspi_segment_register(id, previous_rank(), timeout);
+  });
+  ok(gaspi_segment_register(id, previous_rank(), GASPI_BLOCK));
   notify(source, previous_rank(), 0);
   take(source, 0);
-  EXPECT_EQ(size_of(1, next_rank()), memory.size());
-  fill_around_the_ring(source, 1, memory.size());
-  ok(gaspi_segment_delete(1));
+  EXPECT_EQ(size_of(id, next_rank()), memory.size());
+  fill_around_the_ring(source, id, memory.size());
+  ok(gaspi_segment_delete(id));
 }
 
 TEST(Segments, ServeAsSourceAndDestinationWithoutRegistration) {
