@@ -28,6 +28,10 @@ constexpr std::pair<const char*, const char*> kEnvironment[] = {
     // RxM would fill 4096 buffers of 16 KiB, and let each new connection wait for 10 ms.
     {"FI_OFI_RXM_MSG_RX_SIZE", "128"},
     {"FI_OFI_RXM_CM_PROGRESS_INTERVAL", "500"},
+    // It sizes the adapter's completion queue for full queues to this many peers, and 1024 are too
+    // many for some adapters. With shared receives, 64 cover all that any job can have under way.
+    {"FI_OFI_RXM_USE_SRX", "1"},
+    {"FI_UNIVERSE_SIZE", "64"},
 };
 
 template <typename Function>
