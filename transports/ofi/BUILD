@@ -19,6 +19,7 @@ load("//build:defs.bzl", "gasket_plugin", "gasket_test", "if_found")
     size = "medium",
     srcs = [
         "ofi_test.cc",
+        "stream.h",
         "test_rank.h",
     ],
     data = ["//:prefix/lib64/gasket/transport_ofi.so"],

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <vector>
 
 #include "runtime/base/deadline.h"
 #include "runtime/plugin/transport.h"
@@ -8,6 +9,8 @@
 #include "transports/ofi/stream.h"
 
 namespace gasket::ofi {
+
+struct Request;
 
 // All that this rank knows of one peer. The lanes share it.
 struct Link {
@@ -22,8 +25,8 @@ struct Link {
     bool asked_for_address = false;
     bool connected = false;  // the provider has accepted something
     bool failed = false;
-    unsigned requests = 0;  // that the provider holds
-    unsigned writes = 0;    // among them
+    unsigned requests = 0;                      // that the provider holds
+    std::array<unsigned, kLaneCount> writes{};  // among them
     Clock::time_point waiting_since;
   };
 
@@ -38,6 +41,7 @@ struct Link {
 
   Session session;
   IncomingStream incoming;
+  std::vector<Request*> early;  // received before a message that was sent before them
   std::deque<Flush> flushes;
   Clock::time_point last_nudge;
   bool listed_as_owed = false;

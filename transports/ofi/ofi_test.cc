@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "runtime/base/deadline.h"
+#include "transports/ofi/stream.h"
 #include "transports/ofi/test_rank.h"
 
 namespace gasket::ofi {
@@ -159,6 +160,22 @@ TEST(Loading, NamesTheChoicesForABadSetting) {
               testing::ThrowsMessage<Error>(AllOf(HasSubstr("=pigeon"), HasSubstr("sockets"))));
   EXPECT_THAT([&] { query_with("GASPI_INTERFACE", "pigeon0"); },
               testing::ThrowsMessage<Error>(AllOf(HasSubstr("=pigeon0"), HasSubstr("are lo"))));
+}
+
+// No provider that runs without an adapter completes messages out of order.
+TEST(Streams, TellEarlyHeadersFromLateOnesAcrossTheWrap) {
+  const auto after = [](int messages) {
+    Header header{};
+    header.messages = std::uint16_t(messages);
+    return header;
+  };
+  IncomingStream stream;
+  for (int count = 0; count < 70000; ++count) {
+    ASSERT_TRUE(stream.is_early(after(count + 1)));
+    ASSERT_FALSE(stream.is_early(after(count)) || stream.is_late(after(count)));
+    ASSERT_EQ(stream.admit(after(count), true), IncomingStream::Verdict::in_order);
+    ASSERT_TRUE(stream.is_late(after(count)));
+  }
 }
 
 TEST_P(AnyProvider, AMessageTrailsItsWriteAndAReadSeesIt) {

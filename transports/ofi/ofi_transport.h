@@ -91,10 +91,10 @@ class OfiTransport final : public Transport {
   void abandon_flushes(Link& link);
 
   // send.cc
-  std::size_t start(Link& link, std::span<const Operation> operations);
-  bool start_transfer(Link& link, std::span<const Operation> parts);
+  std::size_t start(Link& link, Lane lane, std::span<const Operation> operations);
+  bool start_transfer(Link& link, Lane lane, std::span<const Operation> parts);
   void keep_target_polling(Link& link);
-  bool start_flush(Link& link, Cookie cookie);
+  bool start_flush(Link& link, Lane lane, Cookie cookie);
   bool send_message(Link& link, const Message& message);
   bool send(Link& link, const Message& message);
   bool send_probe(Link& link);
@@ -110,6 +110,8 @@ class OfiTransport final : public Transport {
   void take_completion(const fi_cq_data_entry& entry);
   void take_error();
   void admit(Request& request, std::size_t size);
+  void admit_those_in_turn(Link& link);
+  void let_in(Request& request);
   void finish(Request& request, int error);
   void count_delivery(Request& request);
   void send_answers();

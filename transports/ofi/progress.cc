@@ -1,4 +1,5 @@
 // The data path, inwards: completions and messages.
+#include <algorithm>
 #include <bit>
 
 #include "transports/ofi/ofi_transport.h"
@@ -102,12 +103,13 @@ void OfiTransport::take_error() {
   if (fi_cq_readerr(domain_.completions(), &entry, 0) != 1) return;
   // What has no request, or no known sender, shows as a gap in its stream.
   Request* request = requests_.find(entry.op_context);
-  if (request == nullptr) return;
+  if (request == nullptr || request->kind == Request::Kind::idle) return;
   if (request->kind == Request::Kind::receive) {
     admit(*request, 0);
   } else {
     finish(*request, entry.err != 0 ? entry.err : FI_EOTHER);
   }
+  if (request->kind == Request::Kind::idle) requests_.rest_latest();
 }
 
 void OfiTransport::admit(Request& request, std::size_t size) {
@@ -115,17 +117,38 @@ void OfiTransport::admit(Request& request, std::size_t size) {
   const Header& header = header_of(request);
   Link* link = size >= sizeof header && header.proof == proof_ ? find_link(header.sender) : nullptr;
   if (link == nullptr) return requests_.give_back(request);
+  request.kind = Request::Kind::received;
+  request.link = link;
+  request.size = size;
+  if (!traits_.reorders_messages) return let_in(request);
+  link->early.push_back(&request);
+  admit_those_in_turn(*link);
+}
 
-  const auto verdict = link->incoming.admit(header, size > sizeof header);
+void OfiTransport::admit_those_in_turn(Link& link) {
+  // With more than this behind it, the missing message is taken for lost.
+  constexpr std::size_t kMostEarly = 4 * std::size_t(kWindow);
+  const auto may_pass = [&](const Request* request) {
+    return !link.incoming.is_early(header_of(*request)) || link.early.size() > kMostEarly;
+  };
+  for (auto next = link.early.begin();
+       (next = std::ranges::find_if(link.early, may_pass)) != link.early.end();) {
+    Request& request = **next;
+    link.early.erase(next);
+    link.incoming.is_late(header_of(request)) ? requests_.give_back(request) : let_in(request);
+  }
+}
+
+void OfiTransport::let_in(Request& request) {
+  Link* link = request.link;
+  const Header& header = header_of(request);
+  const auto verdict = link->incoming.admit(header, request.size > sizeof header);
   if (verdict == IncomingStream::Verdict::gap) {
     fail_both_ends(*link, header.epoch,
                    "a broken connection has lost data; was a segment deleted while in use?");
   }
   if (verdict != IncomingStream::Verdict::in_order) return requests_.give_back(request);
   link->given_up = false;
-  request.kind = Request::Kind::received;
-  request.link = link;
-  request.size = size;
   inbox_.push_back(&request);
 }
 
@@ -138,7 +161,7 @@ void OfiTransport::finish(Request& request, int error) {
     link.fencing = false;
   } else if (request.epoch == link.session.stream.epoch) {
     --link.session.requests;
-    if (kind == Request::Kind::write) --link.session.writes;
+    if (kind == Request::Kind::write) --link.session.writes[request.lane];
     if (error != 0) fail(link, error_text(error));
   }
   if (kind == Request::Kind::write || kind == Request::Kind::read) {

@@ -124,6 +124,7 @@ Traits::Traits(const fi_info& info) {
   // RxM crashes at the target if the sender dies in the middle of a write with completion data.
   stamps_writes = is_plain_stream && info.domain_attr->cq_data_size >= sizeof(WriteStamp);
   confirms_writes = !capabilities.ordered || (over_tcp && !stamps_writes);
+  reorders_messages = !over_tcp && !name.ends_with(";ofi_rxm");
 }
 
 Provider::Provider(const Services& services) {

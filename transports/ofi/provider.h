@@ -31,6 +31,10 @@ struct Traits {
   // order.
   bool stamps_writes;
   bool confirms_writes;
+
+  // FI_ORDER_SAS orders only the matching of messages. A long one, which an adapter moves in
+  // several packets or by rendezvous, may still complete after a later short one.
+  bool reorders_messages;
 };
 
 class Provider {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <vector>
@@ -20,6 +21,7 @@ struct Request {
   fi_context2 context;  // the provider's scratch space; first, so a completion leads back here
   Kind kind = Kind::idle;
   std::uint16_t epoch = 0;
+  Lane lane = 0;
   std::size_t size = 0;  // the bytes received, or the cookies in use
   Endpoint* endpoint = nullptr;
   Link* link = nullptr;
@@ -49,6 +51,10 @@ class RequestPool {
     request.kind = Request::Kind::idle;
     idle_.push_back(&request);
   }
+
+  // When a connection breaks, a provider may report a request twice. The second report must find
+  // it idle, so the one just given back is made the last to be used again.
+  void rest_latest() { std::rotate(idle_.begin(), idle_.end() - 1, idle_.end()); }
 
   // An error's context need not be ours: providers report their internal transfers too.
   Request* find(const void* context) const;

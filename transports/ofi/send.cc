@@ -28,14 +28,14 @@ Clock::duration time_waited(Link& link) {
 
 }  // namespace
 
-std::size_t OfiTransport::post(Lane, Rank peer, std::span<const Operation> operations,
+std::size_t OfiTransport::post(Lane lane, Rank peer, std::span<const Operation> operations,
                                const Message& trailer) {
   const std::lock_guard guard(lock_);
   Link& link = link_to(peer);
   if (!is_usable(link)) return 0;
   std::size_t count = 0;
   while (count < operations.size()) {
-    const std::size_t started = start(link, operations.subspan(count));
+    const std::size_t started = start(link, lane, operations.subspan(count));
     if (started == 0) return count;
     count += started;
   }
@@ -49,9 +49,9 @@ void OfiTransport::request_completion(Lane, Rank peer) {
 }
 
 // Returns how many of the first operations it has started.
-std::size_t OfiTransport::start(Link& link, std::span<const Operation> operations) {
+std::size_t OfiTransport::start(Link& link, Lane lane, std::span<const Operation> operations) {
   const Operation& first = operations.front();
-  if (first.opcode == Opcode::flush) return start_flush(link, first.cookie) ? 1 : 0;
+  if (first.opcode == Opcode::flush) return start_flush(link, lane, first.cookie) ? 1 : 0;
 
   // Reads share a request where the provider allows, which over TCP saves system calls.
   std::size_t count = 1;
@@ -63,14 +63,15 @@ std::size_t OfiTransport::start(Link& link, std::span<const Operation> operation
       break;
     }
   }
-  return start_transfer(link, operations.first(count)) ? count : 0;
+  return start_transfer(link, lane, operations.first(count)) ? count : 0;
 }
 
-bool OfiTransport::start_transfer(Link& link, std::span<const Operation> parts) {
+bool OfiTransport::start_transfer(Link& link, Lane lane, std::span<const Operation> parts) {
   const bool is_write = parts.front().opcode == Opcode::write;
   Request* request = take_request(link, is_write ? Request::Kind::write : Request::Kind::read);
   if (request == nullptr) return false;
   request->size = parts.size();
+  request->lane = lane;
 
   iovec here[kMostParts];
   void* descriptors[kMostParts];
@@ -99,7 +100,7 @@ bool OfiTransport::start_transfer(Link& link, std::span<const Operation> parts) 
   if (!accepted(link, post_transfer(link.endpoint->handle.get(), &transfer, flags), request)) {
     return false;
   }
-  if (is_write) ++link.session.writes;
+  if (is_write) ++link.session.writes[lane];
   if (is_stamped) {
     ++link.session.stream.writes;
   } else {
@@ -116,8 +117,8 @@ void OfiTransport::keep_target_polling(Link& link) {
   if (now - link.last_nudge >= kNudgeInterval && send(link, {})) link.last_nudge = now;
 }
 
-bool OfiTransport::start_flush(Link& link, Cookie cookie) {
-  if (traits_.confirms_writes && link.session.writes != 0) return false;
+bool OfiTransport::start_flush(Link& link, Lane lane, Cookie cookie) {
+  if (traits_.confirms_writes && link.session.writes[lane] != 0) return false;
   if (link.flushes.size() == kMostFlushes || !send_probe(link)) return false;
   link.flushes.push_back({cookie, link.session.stream.probe});
   return true;

@@ -38,6 +38,11 @@ constexpr bool reached(std::uint16_t count, std::uint16_t mark) {
   return std::int16_t(count - mark) >= 0;
 }
 
+// Headers without a message may arrive in any order among themselves.
+constexpr void advance(std::uint16_t& count, std::uint16_t news) {
+  if (reached(news, count)) count = news;
+}
+
 // The sender's side. A reset starts a new epoch, in which all counts begin at 0.
 struct OutgoingStream {
   bool has_credit() const { return std::uint16_t(messages - delivered) < kWindow; }
@@ -51,8 +56,8 @@ struct OutgoingStream {
 
   void take_answer(const Header& header) {
     if (header.answered_epoch != epoch) return;
-    delivered = header.delivered;
-    echo = header.echo;
+    advance(delivered, header.delivered);
+    advance(echo, header.echo);
   }
 
   std::uint16_t epoch = 0;
@@ -72,6 +77,17 @@ class IncomingStream {
     if (follow(epoch)) ++writes_;
   }
 
+  // It has overtaken a message.
+  bool is_early(const Header& header) const {
+    if (header.epoch == epoch_) return !broken_ && !reached(messages_, header.messages);
+    return reached(header.epoch, epoch_) && header.messages != 0;
+  }
+
+  // It carries no message, and one that has overtaken it has told all that it would.
+  bool is_late(const Header& header) const {
+    return header.epoch == epoch_ && !reached(header.messages, messages_);
+  }
+
   // A write may overtake a message that waits for a buffer, but not the other way round.
   Verdict admit(const Header& header, bool has_message) {
     if (!follow(header.epoch) || broken_) return Verdict::stale;
@@ -85,7 +101,7 @@ class IncomingStream {
   void count_delivery(const Header& header, bool has_message) {
     if (header.epoch != epoch_) return;
     delivered_ += has_message ? 1 : 0;
-    probe_ = header.probe;
+    advance(probe_, header.probe);
   }
 
   // Whether the sender needs an answer now, rather than with the next message.
