@@ -2,6 +2,7 @@
 #include <pmix.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <future>
 
 #include "runtime/bootstrap/environment.h"
@@ -29,6 +30,17 @@ void check_pmix(pmix_status_t status, std::string_view action) {
               text("cannot {} through PMIx: {}", action, ::PMIx_Error_string(status)));
 }
 
+// PMIx's thread inherits the mask, and so leaves the program's signals to the program's threads.
+pmix_status_t open_pmix_client() {
+  sigset_t all;
+  sigset_t before;
+  ::sigfillset(&all);
+  ::pthread_sigmask(SIG_SETMASK, &all, &before);
+  const pmix_status_t status = ::PMIx_Init(&pmix_client.self, nullptr, 0);
+  ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  return status;
+}
+
 struct ReleasePmixValue {
   void operator()(pmix_value_t* value) const { PMIX_VALUE_RELEASE(value); }
 };
@@ -53,7 +65,7 @@ class PmixBootstrap final : public Bootstrap {
 
   PmixBootstrap() {
     if (pmix_client.owner == 0) {
-      check_pmix(::PMIx_Init(&pmix_client.self, nullptr, 0), "reach the launcher");
+      check_pmix(open_pmix_client(), "reach the launcher");
       pmix_client.owner = ::getpid();
     }
     size_ = get_pmix_value(PMIX_RANK_WILDCARD, PMIX_JOB_SIZE, PMIX_UINT32)->data.uint32;

@@ -27,6 +27,7 @@ class OtherLauncher : public testing::Test {
     EXPECT_THAT(heat, Exits(0));
     EXPECT_THAT(heat.out, HasSubstr("matches the serial run"));
     EXPECT_THAT(launch(launcher + Words{probe(), "twice"}), Prints(sums(4) + sums(4, 2)));
+    EXPECT_THAT(launch(launcher + Words{probe(), "signal"}), Prints(sums(4)));
     EXPECT_THAT(launch(launcher + Words{probe(), "child", probe() + " sum"}),
                 Prints(sums(4) + sums(1) + sums(1)));
   }

@@ -104,6 +104,19 @@ void sum_twice(const std::string&) {
   leave_job();
 }
 
+// A signal that the program blocks must stay pending, and not end up in a library's thread. The
+// return from main stands for gaspi_proc_term.
+void await_signal(const std::string&) {
+  join_job();
+  sigset_t awaited;
+  ::sigemptyset(&awaited);
+  ::sigaddset(&awaited, SIGUSR1);
+  ::pthread_sigmask(SIG_BLOCK, &awaited, nullptr);
+  ::kill(::getpid(), SIGUSR1);
+  require(::sigwaitinfo(&awaited, nullptr) == SIGUSR1, "the wait for a signal");
+  print_sum(1);
+}
+
 void run_child(const std::string& command) {
   join_job();
   if (me == 0) require(std::system(command.c_str()) == 0, "the child");
@@ -222,14 +235,9 @@ void print(const std::string& mode) {
 int main(int count, char** words) {
   using namespace gasket::test;
   const std::map<std::string, void (*)(const std::string&)> scenarios = {
-      {"sum", sum},
-      {"twice", sum_twice},
-      {"child", run_child},
-      {"hold", hold},
-      {"lose", lose_rank_1},
-      {"kill", kill_rank_1},
-      {"crash", crash_rank_1},
-      {"outlive", outlive_last_rank},
+      {"sum", sum},          {"twice", sum_twice},    {"signal", await_signal},
+      {"child", run_child},  {"hold", hold},          {"lose", lose_rank_1},
+      {"kill", kill_rank_1}, {"crash", crash_rank_1}, {"outlive", outlive_last_rank},
       {"print", print},
   };
   const auto scenario = scenarios.find(count > 1 ? words[1] : "");
