@@ -1,5 +1,5 @@
 // Mixed mode: takes the ranks of MPI_COMM_WORLD. It calls the MPI library that the program has
-// loaded and links none, so one build serves both families of binary interfaces.
+// loaded and links none, so one build serves all families of binary interfaces.
 #include <algorithm>
 #include <array>
 #include <thread>
@@ -23,6 +23,13 @@ struct MpichFamily {
   using Handle = int;
   static Handle world() { return 0x44000000; }
   static Handle byte() { return 0x4c00010d; }
+};
+
+// The standard interface of MPI 5, whichever library offers it.
+struct StandardFamily {
+  using Handle = std::uintptr_t;
+  static Handle world() { return 0x101; }
+  static Handle byte() { return 0x247; }
 };
 
 template <typename... Arguments>
@@ -130,8 +137,18 @@ class MpiBootstrap final : public Bootstrap {
   bool exchanging_ = false;
 };
 
+// A library that is built for its own interface gives -1.
+bool has_standard_interface() {
+  constexpr const char* kQuestion = "MPI_Abi_get_version";
+  int major = -1;
+  int minor = -1;
+  if (::dlsym(RTLD_DEFAULT, kQuestion) != nullptr) call_mpi(kQuestion, &major, &minor);
+  return major > 0;
+}
+
 Offer query_mpi(Services&) {
   if (!mpi_is_running()) return Offer::decline("the program has not called MPI_Init");
+  if (has_standard_interface()) return {90, "the standard interface of MPI 5"};
   if (OpenMpiFamily::world() != nullptr) return {90, "Open MPI"};
   constexpr std::size_t kMaxVersionLength = 8192;
   std::string version(kMaxVersionLength, '\0');
@@ -144,6 +161,7 @@ Offer query_mpi(Services&) {
 }
 
 std::unique_ptr<Bootstrap> open_mpi_bootstrap(Services&) {
+  if (has_standard_interface()) return std::make_unique<MpiBootstrap<StandardFamily>>();
   if (OpenMpiFamily::world() != nullptr) return std::make_unique<MpiBootstrap<OpenMpiFamily>>();
   return std::make_unique<MpiBootstrap<MpichFamily>>();
 }
