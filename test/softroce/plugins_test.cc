@@ -132,6 +132,7 @@ TEST_P(Plugin, ASlowReceiverLosesNothing) {
   };
   for (int tries = 0; tries < 1500; ++tries) send_next();
   ASSERT_LT(sent, 1500U) << "the sender was never held back";
+  EXPECT_FALSE(a.transport->arm()) << "nothing would announce that there is room again";
 
   b.asleep = false;
   network.run_until([&] {

@@ -57,7 +57,7 @@ class Device {
 // A completion queue that can announce its next entry on the device's channel.
 class CompletionQueue {
  public:
-  enum class Announce { everything, solicited };
+  enum class Announce { everything, solicited };  // a failure counts as solicited
 
   CompletionQueue(const Device& device, int entries, Announce announce);
   CompletionQueue(const CompletionQueue&) = delete;

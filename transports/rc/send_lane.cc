@@ -51,7 +51,7 @@ SendLane::SendLane(const Device& device, TransportContext& context, StagingPool&
       failures_(failures),
       own_rank_(htobe32(context.rank())),
       scratch_(piece(device.scratch().addr, sizeof(std::uint64_t), device.scratch().lkey)),
-      completions_(device, kCapacity, CompletionQueue::Announce::everything),
+      completions_(device, kCapacity, CompletionQueue::Announce::solicited),
       open_(context.size()) {
   for (std::uint32_t index = 0; index < kMaxChain; ++index) {
     slots_[index].work.sg_list = slots_[index].pieces.data();
@@ -82,6 +82,8 @@ std::optional<std::size_t> SendLane::post(Rank peer, std::span<const Operation> 
     prompt |=
         request.staging != nullptr || (!is_trailer && operations[count].opcode == Opcode::flush);
   }
+  if (count < offered) [[unlikely]]
+    hold_back();
   if (count == 0) return 0;
 
   // Programs repeat themselves: where the last wait came, the next one is likely to. A signal there
@@ -270,10 +272,10 @@ bool SendLane::try_reap() {
   return reap();
 }
 
-bool SendLane::arm() {
-  const std::lock_guard guard(lock_);
-  hasten_new_reads();
-  return completions_.arm() && !reap();
+bool SendLane::arm() { return completions_.arm() && !held_back_.exchange(false) && !try_reap(); }
+
+void SendLane::hold_back() {
+  if (!held_back_.exchange(true)) context_.wake();
 }
 
 bool SendLane::reap() {

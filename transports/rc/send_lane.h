@@ -35,7 +35,8 @@ class alignas(kCacheSeparation) SendLane {
   // Likewise, even if none is due: a request that fails completes without having been signalled.
   bool try_reap();
 
-  // False if there were completions already.
+  // Only failures are announced: whoever needs a completion polls for it, and an interrupt for each
+  // would disturb a rank that streams. False while posts are held back for lack of room.
   bool arm();
 
   // The life of a queue. `close` takes `withdrawn` or `abandoned`, and has the device give back
@@ -72,6 +73,7 @@ class alignas(kCacheSeparation) SendLane {
   std::uint32_t submit(SendQueue& queue, std::uint32_t count, bool signal_last);
   void post_marker(SendQueue& queue);
 
+  void hold_back();
   void hasten(SendQueue& queue);
   void hasten_new_reads();
 
@@ -83,6 +85,7 @@ class alignas(kCacheSeparation) SendLane {
 
   SpinLock lock_;
   std::atomic<std::uint32_t> signals_due_{0};
+  std::atomic<bool> held_back_{false};  // since the last `arm`
   std::atomic<bool> has_new_reads_{false};
   SendQueue* with_new_reads_ = nullptr;  // the head of a list
   std::uint32_t outstanding_ = 0;
