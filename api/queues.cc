@@ -34,9 +34,8 @@ gaspi_return_t pgaspi_queue_create(gaspi_queue_id_t* queue, gaspi_timeout_t /*ti
 GASKET_EXPORT(gaspi_queue_create);
 
 gaspi_return_t pgaspi_queue_delete(gaspi_queue_id_t queue) {
-  return with_runtime([&](Runtime& runtime) {
-    return runtime.queues.remove(queue, Deadline(runtime.failure_timeout));
-  });
+  return with_runtime(
+      [&](Runtime& runtime) { return runtime.queues.remove(queue, runtime.failure_timeout); });
 }
 GASKET_EXPORT(gaspi_queue_delete);
 

@@ -74,7 +74,7 @@ gaspi_return_t pgaspi_segment_register(gaspi_segment_id_t segment_id, gaspi_rank
 GASKET_EXPORT(gaspi_segment_register);
 
 gaspi_return_t pgaspi_segment_delete(gaspi_segment_id_t segment_id) {
-  return with_runtime([&](Runtime& runtime) { return runtime.delete_segment(segment_id); });
+  return with_runtime([&](Runtime& runtime) { return runtime.segments.remove(segment_id); });
 }
 GASKET_EXPORT(gaspi_segment_delete);
 

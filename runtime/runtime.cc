@@ -23,7 +23,8 @@ Runtime::Runtime(Environment& surroundings, Founding founding)
       active_messages(job, routes, queues, messenger, receiver),
       passive(job, limits, progress, membership, segments, messenger, receiver),
       gather_inbox(channel),
-      pipes(messenger, receiver) {
+      pipes(membership, messenger, receiver) {
+  segments.set_drain([this](const Segment& segment) { return queues.wait_until_unused(segment); });
   progress.add(routes);
   progress.add(queues);
   progress.add(passive);
@@ -33,7 +34,8 @@ Runtime::Runtime(Environment& surroundings, Founding founding)
                               directory.detach_all(peer);
                               queues.abandon(peer);
                               routes.reset(peer);
-                            }});
+                            },
+                        .reconnect = [this](Rank peer) { pipes.check_for_losses(peer); }});
   try {
     routes.open(founding.local_transport, founding.network_transport, receiver);
     groups.emplace(Group::Context{job, limits, progress, channel, membership, routes, directory,
@@ -60,23 +62,16 @@ void Runtime::release_transports() {
 }
 
 Status Runtime::deliver_everything(const Deadline& deadline) {
-  const auto everybody = [](Rank) { return true; };
   passive.progress();
-  FlushMarks marks = queues.start_flush(QueueSet::kAllLanes, everybody);
-  for (std::uint64_t left = UINT64_MAX; !marks.reached() && marks.requests_left() < left;) {
-    left = marks.requests_left();
-    const bool caller_waits_less = deadline.remaining() < failure_timeout;
-    const Deadline patience(failure_timeout);
-    const Status status =
-        queues.finish_flush(QueueSet::kAllLanes, marks, caller_waits_less ? deadline : patience);
-    if (status == Status::timeout && caller_waits_less) return status;
+  wait_for_readers();  // for the answers that other threads are about to send
+  const Status status = queues.deliver(QueueSet::kAllLanes, failure_timeout, deadline);
+  if (status != Status::error) return status;
+  if (queues.start_flush(QueueSet::kProgramLanes, [](Rank) { return true; }).reached()) {
+    return Status::success;
   }
-  if (!marks.reached() && !queues.start_flush(QueueSet::kProgramLanes, everybody).reached()) {
-    log::error("leaving with requests undelivered: their target has not answered for {} s",
-               failure_timeout.count());
-    return Status::error;
-  }
-  return Status::success;
+  log::error("leaving with requests undelivered: their target has not answered for {} s",
+             failure_timeout.count());
+  return status;
 }
 
 void Runtime::stop(bool in_good_order) {
@@ -90,10 +85,6 @@ void Runtime::stop(bool in_good_order) {
   if (!in_good_order) return;
   environment.bootstrap->report(Bootstrap::Report::finished);
   channel.say_goodbye();
-}
-
-Status Runtime::delete_segment(SegmentId id) {
-  return segments.remove(id, [this](const Segment& segment) { queues.wait_until_unused(segment); });
 }
 
 }  // namespace gasket

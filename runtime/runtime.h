@@ -44,8 +44,6 @@ class Runtime {
   // Stops the service thread. In good order, the peers and the launcher hear that this is no death.
   void stop(bool in_good_order);
 
-  Status delete_segment(SegmentId id);
-
   Environment& environment;
   const Job job;
   const Limits limits;

@@ -142,7 +142,8 @@ gaspi_return_t gaspi_segment_register(gaspi_segment_id_t segment_id, gaspi_rank_
                                       gaspi_timeout_t timeout_ms);
 
 /** Allocates a segment and registers it with a group. Every member calls it; sizes may differ. If
- * one member cannot allocate, it fails on all. */
+ * one member lacks the memory, it fails on all. A member whose arguments are refused has not
+ * joined. */
 gaspi_return_t gaspi_segment_create(gaspi_segment_id_t segment_id, gaspi_size_t size,
                                     gaspi_group_t group, gaspi_timeout_t timeout_ms,
                                     gaspi_alloc_t alloc_policy);
@@ -153,7 +154,8 @@ gaspi_return_t gaspi_segment_use(gaspi_segment_id_t segment_id, gaspi_pointer_t 
                                  gaspi_memory_description_t memory_description);
 
 /** Frees a segment of this rank, after this rank's transfers on it have finished. Once it returns,
- * no rank writes to that memory. Bound memory stays the caller's. */
+ * no rank writes to that memory. Bound memory stays the caller's. Other ranks' later
+ * requests on it are refused, or fail in gaspi_wait(). */
 gaspi_return_t gaspi_segment_delete(gaspi_segment_id_t segment_id);
 
 /** Gives the number of this rank's segments. */
@@ -323,7 +325,7 @@ gaspi_return_t gaspi_atomic_compare_swap(gaspi_segment_id_t segment_id, gaspi_of
 gaspi_return_t gaspi_barrier(gaspi_group_t group, gaspi_timeout_t timeout_ms);
 
 /** Combines the members' vectors element by element, and gives each the same bits. The buffers are
- * any memory and may be the same; the input is captured by the first call. */
+ * any memory and may be the same; the input is captured by the first call. `num` is at least 1. */
 gaspi_return_t gaspi_allreduce(gaspi_pointer_t buffer_send, gaspi_pointer_t buffer_receive,
                                gaspi_number_t num, gaspi_operation_t operation,
                                gaspi_datatype_t datatype, gaspi_group_t group,

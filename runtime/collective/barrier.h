@@ -14,6 +14,7 @@ class Barrier {
         mailboxes_(mailboxes),
         walk_(membership, team, mailboxes) {}
 
+  bool under_way() const { return walk_.under_way() || flush_; }
   Status run(const Deadline& deadline);
 
  private:

@@ -5,6 +5,10 @@
 namespace gasket {
 namespace {
 
+// Telling every member of a deletion takes a connection to each. In larger groups, one that has
+// never used the segment learns of it from its first request.
+constexpr Member kLargestInformedGroup = 16;
+
 struct WindowEntry {
   Member member;
   SegmentName window;
@@ -47,6 +51,17 @@ Status Group::commit(const Deadline& deadline) {
   return status;
 }
 
+void Group::withdraw() {
+  if (gather_.under_way() || barrier_.under_way() || reduction_.under_way() ||
+      short_reduction_.under_way() || scheduled_.under_way()) {
+    context_.membership.abandon_group(team_.key);
+  }
+  // A timed-out creation has nobody left to finish it.
+  if (committed_ && gather_.under_way() && creation_.status == Status::success)
+    context_.segments.remove(creation_.id);
+  context_.segments.remove(window_id());
+}
+
 void Group::commit_alone() {
   mailboxes_.open(team_, *context_.segments.find(window_id()),
                   std::vector(team_.size(), window_.name));
@@ -79,13 +94,14 @@ Status Group::create_segment(SegmentId id, const Segment::Shape& shape, const De
     status = entry.status;
   }
   if (status != Status::success) {
-    context_.segments.remove(
-        id, [&](const Segment& segment) { context_.queues.wait_until_unused(segment); });
+    context_.segments.remove(id);
     return status;
   }
   for (const SegmentEntry& entry : entries) {
-    if (entry.member != team_.self)
-      context_.directory.add(team_.ranks.at(entry.member), entry.descriptor);
+    if (entry.member == team_.self) continue;
+    const Rank peer = team_.ranks.at(entry.member);
+    context_.directory.add(peer, entry.descriptor);
+    if (team_.size() <= kLargestInformedGroup) context_.segments.keep_informed(id, peer);
   }
   return status;
 }

@@ -34,11 +34,13 @@ class Group {
   Group& operator=(const Group&) = delete;
 
   const Team& team() const { return team_; }
-  SegmentId window_id() const { return window_.name.id; }
 
   Status commit(const Deadline& deadline);
   // For the group of all ranks, whose window every rank makes first.
   void commit_alone();
+
+  // Before it is deleted: frees its window, and fails the collectives that it leaves unfinished.
+  void withdraw();
 
   Status create_segment(SegmentId id, const Segment::Shape& shape, const Deadline& deadline);
   Status barrier(const Deadline& deadline) { return barrier_.run(deadline); }
@@ -62,6 +64,7 @@ class Group {
     Status status;
   };
 
+  SegmentId window_id() const { return window_.name.id; }
   Status run_scheduled(const ScheduledCollective::Identity& identity,
                        const std::function<Schedule()>& make_schedule, std::optional<Kernel> kernel,
                        const Deadline& deadline);

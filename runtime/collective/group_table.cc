@@ -74,13 +74,15 @@ Status GroupTable::remove(std::uint8_t id) {
                                                                  {slot, Activity::extension}}};
   if (!std::ranges::all_of(turns, &Turn::operator bool)) return Status::collective_active;
 
-  const std::lock_guard lock(mutex_);
-  if (!std::exchange(slot.exists, false)) return Status::bad_group;
+  std::unique_lock lock(mutex_);
+  if (!slot.exists) return Status::bad_group;
   slot.committed = nullptr;
+  lock.unlock();  // withdrawing polls, and so may run the program's handlers
+  if (slot.group) slot.group->withdraw();
+  lock.lock();
+  slot.group.reset();
   slot.draft.clear();
-  if (const std::unique_ptr<Group> group = std::move(slot.group)) {
-    context_.segments.remove(group->window_id(), [](const Segment&) {});
-  }
+  slot.exists = false;
   return Status::success;
 }
 

@@ -25,7 +25,7 @@ class Pipes {
     std::atomic<Status> status{Status::timeout};
   };
 
-  Pipes(Messenger& messenger, Receiver& receiver);
+  Pipes(Membership& membership, Messenger& messenger, Receiver& receiver);
 
   // Sends what it can without waiting. Returns whether that was anything.
   bool send(std::uint64_t group_key, Flow& flow);
@@ -35,24 +35,31 @@ class Pipes {
 
   void close(std::uint64_t group_key);
 
+  // After a repaired link: a group that has lost a message on it is abandoned.
+  void check_for_losses(Rank peer);
+
  private:
   struct Start {
     std::uint64_t total;
     Bytes bytes;
   };
   struct Pipe {
-    std::uint64_t sends_started = 0;
+    std::atomic<std::uint64_t> sends_started{0};  // written without the lock
     std::uint64_t sends_granted = 0;
+    std::uint64_t starts_received = 0;
     std::uint64_t receives_posted = 0;
     std::uint64_t receives_granted = 0;
+    bool has_gap = false;
     Flow* receiving = nullptr;
     std::deque<Start> early;
   };
 
   void handle(Rank sender, ByteReader body);
+  void grant(std::uint64_t group_key, Rank peer, Pipe& pipe);
   static void deliver(Pipe& pipe, std::uint64_t total, ByteView bytes);
   std::size_t start_size(Rank peer) const;
 
+  Membership& membership_;
   Messenger& messenger_;
   SpinLock lock_;
   std::map<std::pair<std::uint64_t, Rank>, Pipe> pipes_;

@@ -56,8 +56,8 @@ struct Tree {
     for (auto cluster = clusters.begin(); cluster != clusters.end(); ++cluster) {
       const auto found = std::ranges::find(*cluster, root);
       if (found == cluster->end()) continue;
-      std::ranges::rotate(*cluster, found);
-      std::ranges::rotate(clusters, cluster);
+      std::rotate(cluster->begin(), found, cluster->end());
+      std::rotate(clusters.begin(), cluster, clusters.end());
       break;
     }
     std::vector<Member> leaders;

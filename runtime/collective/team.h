@@ -44,12 +44,13 @@ class Vigil {
  private:
   bool begin_after_bad_news();
   Status stuck_after_bad_news(Rank peer);
-  void refresh();
+  void refresh(bool at_start);
 
   Membership& membership_;
   const Team& team_;
   std::uint32_t seen_epoch_ = 0;
   bool doomed_ = false;
+  unsigned breaks_ = 0;      // of the links to members
   bool link_broke_ = false;  // during this collective, so a message may be lost
   std::optional<Clock::time_point> troubled_since_;
 };

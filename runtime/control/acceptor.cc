@@ -56,7 +56,7 @@ void Acceptor::accept(Listener& listener) {
     events_.after(kAcceptPause, [&listener] { listener.watch->wait_for(true, false); });
     return;
   }
-  if (unproved_.size() == kMaxUnproved) drop(unproved_.begin()->first);
+  if (unproved_.size() == kMaxUnproved) evict(unproved_.begin()->first);
 
   const std::uint64_t id = ++last_id_;
   Connection& connection = connections_[id];
@@ -75,9 +75,17 @@ void Acceptor::drop(std::uint64_t id) {
   unproved_.erase(id);
 }
 
+// A rank's proof, and frames that it will not send again, may have arrived just now.
+void Acceptor::evict(std::uint64_t id) {
+  constexpr int kMostReads = 1024;
+  ::shutdown(connections_.at(id).socket.get(), SHUT_RD);
+  for (int reads = 0; reads < kMostReads && connections_.contains(id); ++reads) serve(id);
+  drop(id);
+}
+
 void Acceptor::expire_unproved() {
   const Clock::time_point now = Clock::now();
-  while (!unproved_.empty() && unproved_.begin()->second <= now) drop(unproved_.begin()->first);
+  while (!unproved_.empty() && unproved_.begin()->second <= now) evict(unproved_.begin()->first);
   expiry_scheduled_ = !unproved_.empty();
   if (expiry_scheduled_) {
     events_.after(unproved_.begin()->second - now, [this] { expire_unproved(); });

@@ -58,6 +58,7 @@ class Acceptor {
   bool take_handshake(Connection& connection);
   bool take_frames(Connection& connection);
   void drop(std::uint64_t id);
+  void evict(std::uint64_t id);
   void expire_unproved();
 
   const Job& job_;

@@ -84,7 +84,7 @@ std::vector<std::pair<std::size_t, SocketAddress>> Dialler::addresses_of(Rank pe
 }
 
 void Dialler::dial(Rank peer, Link& link) {
-  link.refused = false;
+  link.refused = link.hung_up = false;
   if (!link.failing_since) link.failing_since = Clock::now();
   for (const auto& [index, address] : addresses_of(peer)) {
     FileDescriptor socket;
@@ -150,6 +150,7 @@ void Dialler::advance_attempts(Rank peer, Link& link) {
   for (auto attempt = link.connections.begin(); attempt != link.connections.end();) {
     if (const int error = shake_hands(*attempt, link.established); error != 0) {
       link.refused |= error == ECONNREFUSED;
+      link.hung_up |= error == EPIPE || error == ECONNRESET;
       link.last_error = error;
       attempt = link.connections.erase(attempt);
     } else if (link.established) {
@@ -168,7 +169,9 @@ void Dialler::advance_attempts(Rank peer, Link& link) {
 
 void Dialler::conclude_failed_round(Rank peer, Link& link) {
   if (link.refused) return lose(peer, link, link.ever_established ? Loss::died : Loss::left);
-  if (is_own_shortage(link.last_error) || job_.is_local(peer)) link.failing_since.reset();
+  // A host that hangs up is not silent: this process may have been too slow to prove its job.
+  if (link.hung_up || is_own_shortage(link.last_error) || job_.is_local(peer))
+    link.failing_since.reset();
   const bool overdue = link.failing_since && Clock::now() - *link.failing_since >= silence_limit_;
   if (overdue || link.last_error == ETIMEDOUT) return lose(peer, link, Loss::silent);
   events_.after(kRedialDelay, [this, peer] {

@@ -64,7 +64,9 @@ class Dialler {
     bool established = false;
     bool ever_established = false;
     bool lost = false;
-    bool refused = false;  // in this round of attempts
+    // In this round of attempts.
+    bool refused = false;
+    bool hung_up = false;
     int last_error = 0;
     std::optional<Clock::time_point> failing_since;
 

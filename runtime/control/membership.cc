@@ -23,7 +23,8 @@ Membership::Membership(const Job& job, Bootstrap& bootstrap, EventLoop& events, 
       events_(events),
       progress_(progress),
       channel_(channel),
-      flags_(job.size()) {
+      flags_(job.size()),
+      breaks_(job.size()) {
   channel.on_loss([this](Rank peer, Loss loss) { on_loss(peer, loss); });
   channel.on(Topic::ping, [this](const ControlMessage& message) {
     channel_.confirm(message.sender, Topic::ping, 0);
@@ -148,6 +149,7 @@ void Membership::on_link_broken(Rank peer, std::uint32_t generation) {
                link.reason.empty() ? "the transport could not finish a request" : link.reason);
   }
   report_break(peer);
+  ++breaks_[peer];
   set(peer, PeerState::kBroken);
   hooks_.disconnect(peer);
 }
@@ -157,6 +159,7 @@ void Membership::on_link_repaired(Rank peer, std::uint32_t generation) {
   if (generation <= link.generation) return;
   link = {generation, false, {}};
   flags_[peer] &= std::uint8_t(~(PeerState::kBroken | PeerState::kSuspect));
+  hooks_.reconnect(peer);
 }
 
 Status Membership::repair_links(const Deadline& deadline) {
@@ -193,7 +196,6 @@ bool Membership::is_abandoned(std::uint64_t key) {
   return abandoned_groups_.contains(key);
 }
 
-// To a peer that has left there is nothing to connect, and that is no failure.
 Status Membership::connect(Rank peer, const Deadline& deadline) {
   const auto check = [&] {
     if (state(peer).has(PeerState::kDead)) return Status::error;
@@ -204,11 +206,8 @@ Status Membership::connect(Rank peer, const Deadline& deadline) {
 }
 
 Status Membership::ping(Rank peer, const Deadline& deadline) {
-  const auto check = [&] {
-    if (state(peer).gone()) return miss(peer);
-    return channel_.ask(peer, Topic::ping, 0) ? Status::success : Status::timeout;
-  };
-  return progress_.wait(deadline, check, Awaited::control);
+  const Status status = connect(peer, deadline);
+  return status == Status::success && state(peer).gone() ? miss(peer) : status;
 }
 
 Status Membership::kill(Rank victim, const Deadline& deadline) {

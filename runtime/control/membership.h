@@ -45,6 +45,7 @@ class Membership {
   struct Hooks {
     std::function<void()> take_last_messages;  // before a peer counts as gone
     std::function<void(Rank)> disconnect;      // once it is unreachable
+    std::function<void(Rank)> reconnect;       // once its link is repaired
   };
 
   Membership(const Job& job, Bootstrap& bootstrap, EventLoop& events, Progress& progress,
@@ -56,6 +57,10 @@ class Membership {
   void start();
 
   PeerState state(Rank peer) const { return PeerState(flags_[peer].load()); }
+
+  // How often the link to `peer` has broken, modulo 256. A repair may come before anybody has
+  // looked.
+  std::uint8_t breaks(Rank peer) const { return breaks_[peer]; }
 
   // Changes with every piece of bad news; 0 while there has been none.
   std::uint32_t epoch() const { return epoch_.load(); }
@@ -70,6 +75,7 @@ class Membership {
   void abandon_group(std::uint64_t key);
   bool is_abandoned(std::uint64_t key);
 
+  // These differ for a peer that has left: there is nothing to connect, but a ping fails.
   Status connect(Rank peer, const Deadline& deadline);
   Status ping(Rank peer, const Deadline& deadline);
   Status kill(Rank victim, const Deadline& deadline);
@@ -102,6 +108,7 @@ class Membership {
   Channel& channel_;
   Hooks hooks_;
   std::vector<std::atomic<std::uint8_t>> flags_;
+  std::vector<std::atomic<std::uint8_t>> breaks_;
   std::atomic<std::uint32_t> epoch_{0};
   std::atomic<bool> unread_death_{false};
 

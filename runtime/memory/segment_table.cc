@@ -55,7 +55,13 @@ Status SegmentTable::add(SegmentId id, const Segment::Shape& shape, SegmentDescr
   return Status::success;
 }
 
-Status SegmentTable::remove(SegmentId id, const Drain& drain) {
+void SegmentTable::keep_informed(SegmentId id, Rank peer) {
+  const std::lock_guard lock(mutex_);
+  const auto found = entries_.find(id);
+  if (found != entries_.end() && !found->second.closing) found->second.attached_peers.insert(peer);
+}
+
+Status SegmentTable::remove(SegmentId id) {
   std::unique_lock lock(mutex_);
   const auto found = entries_.find(id);
   if (found == entries_.end() || !found->second.segment || found->second.closing) {
@@ -66,12 +72,14 @@ Status SegmentTable::remove(SegmentId id, const Drain& drain) {
   entry.closing = true;
   lock.unlock();
 
-  drain(segment);
+  // A drain fails only during gaspi_proc_term, which then frees the segment.
+  const auto drained = [&] { return id >= kFirstWindow || drain_(segment) == Status::success; };
+  if (!drained()) return Status::error;
   revoke(segment.name(), entry.attached_peers);
   directory_.remove(job_.rank, segment.name());
   published_[id] = nullptr;
   wait_for_readers();
-  drain(segment);  // of what another thread posted meanwhile
+  if (!drained()) return Status::error;  // of what another thread posted meanwhile
   segment.discard_pages();
   // Immediates name a segment by its id alone, so none may be left over for the next of that id.
   progress_.drain();
@@ -82,14 +90,15 @@ Status SegmentTable::remove(SegmentId id, const Drain& drain) {
   return Status::success;
 }
 
-// A late write to memory that a device has forgotten breaks the whole connection, so peers get a
-// moment to finish. Their service threads answer; one that is stopped does not hold us up for long.
+// Peers get a moment to finish and to forget the segment: a late write would report a false
+// success, or break a device's whole connection. Their service threads answer; one that is stopped
+// does not hold us up for long.
 void SegmentTable::revoke(SegmentName name, const std::set<Rank>& peers) {
   const auto key = std::bit_cast<std::uint64_t>(name);
   std::set<Rank> awaited;
   for (const Rank peer : peers) {
     channel_.ask(peer, Topic::revoke_segment, key);
-    if (!routes_.to(peer).capabilities.maps_memory) awaited.insert(peer);
+    if (name.id < kFirstWindow) awaited.insert(peer);
   }
   progress_.wait_until(
       Deadline(std::chrono::seconds(1)),
@@ -117,6 +126,7 @@ Status SegmentTable::register_with(SegmentId id, Rank peer, const Deadline& dead
     descriptor = segment->descriptor();
   }
   if (peer == job_.rank) return Status::success;
+  keep_informed(id, peer);
   const auto check = [&] {
     if (channel_.ask(peer, Topic::register_segment, descriptor.name.serial, bytes_of(descriptor))) {
       return Status::success;

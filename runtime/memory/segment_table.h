@@ -17,7 +17,7 @@ namespace gasket {
 class SegmentTable {
  public:
   // Waits until no request of this rank uses the segment.
-  using Drain = std::function<void(const Segment&)>;
+  using Drain = std::function<Status(const Segment&)>;
 
   SegmentTable(const Job& job, const Limits& limits, Progress& progress, Channel& channel,
                Membership& membership, const Routes& routes, Directory& directory);
@@ -32,7 +32,11 @@ class SegmentTable {
   // Refuses wrong arguments. Throws Error if the memory cannot be had.
   Status add(SegmentId id, const Segment::Shape& shape, SegmentDescriptor& descriptor);
 
-  Status remove(SegmentId id, const Drain& drain);
+  void set_drain(Drain drain) { drain_ = std::move(drain); }
+  Status remove(SegmentId id);
+
+  // Has `peer` told when the segment is deleted, as if it had attached it.
+  void keep_informed(SegmentId id, Rank peer);
   void clear();
 
   Status register_with(SegmentId id, Rank peer, const Deadline& deadline);
@@ -58,6 +62,7 @@ class SegmentTable {
   Membership& membership_;
   const Routes& routes_;
   Directory& directory_;
+  Drain drain_;
 
   std::array<std::atomic<Segment*>, kSegmentIds> published_{};
   std::mutex mutex_;

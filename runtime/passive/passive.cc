@@ -55,7 +55,8 @@ Status Passive::send(const Buffer& buffer, Rank peer, const Deadline& deadline) 
     call = start.call;
   }
   const Status status = progress_.wait(deadline, [&] {
-    const bool unreachable = membership_.state(peer).unreachable();
+    const bool unreachable = membership_.state(peer).unreachable() ||
+                             membership_.breaks(peer) != call->state.link_breaks;
     if (call->state.awaited_number == 0) return Status::success;
     return unreachable ? membership_.miss(peer) : Status::timeout;
   });
@@ -70,6 +71,7 @@ Passive::Start Passive::start_send(const Arguments& arguments) {
   if (!is_new) return {call, 0, 0};
   last_number_ = last_number_ % UINT32_MAX + 1;
   call->state.awaited_number.store(last_number_, kRelaxed);
+  call->state.link_breaks = membership_.breaks(arguments.peer);
   answers_senders_ = std::exchange(last_sender_, std::nullopt) == arguments.peer;
   const std::uint64_t owed = owed_receipt_.load(kRelaxed);
   if (owed >> 32 != arguments.peer) return {call, last_number_, 0};
@@ -125,6 +127,7 @@ void Passive::send_receipt(std::uint64_t receipt) {
 
 bool Passive::progress() {
   if (owed_receipt_.load(kRelaxed) == 0) return false;
+  const ReadSection section;  // gaspi_proc_term waits for it
   const std::uint64_t owed = [this] {
     const BiasedLock::Guard guard(lock_);
     return owed_receipt_.exchange(0);

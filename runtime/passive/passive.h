@@ -40,6 +40,7 @@ class Passive final : public ProgressSource {
   };
   struct Send {
     std::atomic<std::uint32_t> awaited_number{0};  // 0 once it has been received
+    std::uint8_t link_breaks = 0;                  // before it was sent
   };
   struct Letter {
     Rank sender;

@@ -60,9 +60,10 @@ void ServiceThread::run() {
 void ServiceThread::serve_once() {
   const timespec timeout = to_timespec(std::min(next_sleep_, events_.until_next_timer()));
   const int ready = ::ppoll(watched_.data(), armed_ ? watched_.size() : 1, &timeout, nullptr);
-  announced_ = ready > 0;
+  if (ready < 0 && errno != EINTR) std::this_thread::sleep_for(kTick);  // then look without it
+  announced_ = ready != 0;
 
-  bool handled_events = announced_ && watched_[0].revents != 0 && events_.dispatch();
+  bool handled_events = (ready < 0 || watched_[0].revents != 0) && events_.dispatch();
   handled_events |= events_.run_timers();
   if (handled_events) progress_.wake_waiters();
   next_sleep_ = prepare_to_sleep(handled_events);

@@ -57,6 +57,7 @@ Status ActiveMessages::reply(Rank peer, unsigned handler, ByteView data) {
 }
 
 void ActiveMessages::handle(Rank sender, unsigned id, ByteView data) {
+  const CallScope scope;  // also on the service thread, in case the handler calls exit
   const std::lock_guard lock(running_);
   const auto [function, state] = handlers_.at(id);
   if (function == nullptr) {

@@ -31,7 +31,7 @@ class ActiveMessages {
   const Routes& routes_;
   QueueSet& queues_;
   Messenger& messenger_;
-  std::mutex running_;
+  std::recursive_mutex running_;  // a handler may replace itself
   std::array<std::pair<Function, void*>, kHandlerCount> handlers_{};
   std::vector<std::uint64_t> aligned_;
 };

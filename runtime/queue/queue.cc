@@ -148,7 +148,15 @@ void Queue::take_answer(Rank peer, const AnswerRecord& answer) {
 bool Queue::uses(const Segment& segment) {
   const BiasedLock::Guard guard(lock_);
   hasten();
-  return std::ranges::any_of(active_, [&](const Stream* stream) { return stream->uses(segment); });
+  bool used =
+      std::ranges::any_of(active_, [&](const Stream* stream) { return stream->uses(segment); });
+  // A purged request is still the device's, and a read may yet land.
+  shared_.pool.for_each_orphan([&](const Request& orphan) {
+    if (orphan.local != &segment) return;
+    stream_to(orphan.peer).request_completion();
+    used = true;
+  });
+  return used;
 }
 
 bool Queue::has_backlog_to(Rank peer) {

@@ -34,6 +34,7 @@ class FlushMarks {
 
   // Falls as the flush advances.
   std::uint64_t requests_left() const;
+  Rank first_peer() const { return marks_.front().first->peer(); }
 
  private:
   std::vector<std::pair<const Stream*, std::uint64_t>> marks_;

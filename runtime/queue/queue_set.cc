@@ -47,16 +47,15 @@ Status QueueSet::create(std::uint8_t& id) {
   return Status::error;
 }
 
-Status QueueSet::remove(std::uint8_t id, const Deadline& deadline) {
+Status QueueSet::remove(std::uint8_t id, std::chrono::seconds patience) {
   Queue* queue = find(id);
   if (queue == nullptr) return Status::bad_queue;
-  const Status flushed = flush(
-      1U << id, [](Rank) { return true; }, deadline);
+  const Status delivered = deliver(1U << id, patience, Deadline::never());
   queue->purge();
   for (std::array<Queue::TaggedCompletion, 64> dropped; queue->take_tagged(dropped) != 0;) {
   }
   if (open_[id].exchange(nullptr) == nullptr) return Status::bad_queue;
-  return flushed == Status::success ? Status::success : Status::error;
+  return delivered;
 }
 
 unsigned QueueSet::count() const {
@@ -91,8 +90,30 @@ Status QueueSet::finish_flush(std::uint32_t lanes, FlushMarks& marks, const Dead
 
 Status QueueSet::flush(std::uint32_t lanes, const Queue::PeerFilter& includes,
                        const Deadline& deadline) {
+  // Copies through a mapping leave no trace in a queue, but may still be in this CPU's store
+  // buffer.
+  std::atomic_thread_fence(std::memory_order_seq_cst);
   FlushMarks marks = start_flush(lanes, includes);
   return finish_flush(lanes, marks, deadline);
+}
+
+Status QueueSet::deliver(std::uint32_t lanes, std::chrono::seconds patience,
+                         const Deadline& deadline) {
+  // One long transfer shows no progress, so a peer that answers gets this many times the patience.
+  constexpr int kMostFruitlessRounds = 30;
+  FlushMarks marks = start_flush(lanes, [](Rank) { return true; });
+  for (int fruitless = 0; !marks.reached();) {
+    const std::uint64_t left = marks.requests_left();
+    if (deadline.remaining() < patience) return finish_flush(lanes, marks, deadline);
+    const Status status = finish_flush(lanes, marks, Deadline(patience));
+    if (status != Status::timeout) return status;
+    fruitless = marks.requests_left() < left ? 0 : fruitless + 1;
+    if (fruitless == 0) continue;
+    const bool answers = membership_.connect(marks.first_peer(),
+                                             Deadline(std::chrono::seconds(1))) != Status::timeout;
+    if (!answers || fruitless == kMostFruitlessRounds) return Status::error;
+  }
+  return Status::success;
 }
 
 void QueueSet::request_completion(std::uint32_t lanes) const {
@@ -101,10 +122,11 @@ void QueueSet::request_completion(std::uint32_t lanes) const {
   });
 }
 
-void QueueSet::wait_until_unused(const Segment& segment) {
-  for_lanes(kProgramLanes, [&](Queue& queue) {
-    progress_.wait_until(Deadline::never(),
-                         [&] { return !queue.is_active() || !queue.uses(segment); });
+Status QueueSet::wait_until_unused(const Segment& segment) {
+  return progress_.wait_until(Deadline::never(), [&] {
+    bool used = false;
+    for_lanes(kProgramLanes, [&](Queue& queue) { used |= queue.uses(segment); });
+    return !used;
   });
 }
 

@@ -22,7 +22,7 @@ class QueueSet final : public ProgressSource {
   Queue& lane(Lane lane) const { return *queues_.at(lane); }
 
   Status create(std::uint8_t& id);
-  Status remove(std::uint8_t id, const Deadline& deadline);
+  Status remove(std::uint8_t id, std::chrono::seconds patience);
   unsigned count() const;
 
   Status wait(std::uint8_t id, const Deadline& deadline);
@@ -38,7 +38,11 @@ class QueueSet final : public ProgressSource {
   Status finish_flush(std::uint32_t lanes, FlushMarks& marks, const Deadline& deadline);
   Status flush(std::uint32_t lanes, const Queue::PeerFilter& includes, const Deadline& deadline);
 
-  void wait_until_unused(const Segment& segment);
+  // A flush for calls that must end: Status::error once a peer has made no progress for `patience`
+  // and does not answer either, as when it is stopped.
+  Status deliver(std::uint32_t lanes, std::chrono::seconds patience, const Deadline& deadline);
+
+  Status wait_until_unused(const Segment& segment);
   void abandon(Rank peer);
 
   bool progress() override;

@@ -39,8 +39,11 @@ void Receiver::handle(Rank sender, const RecordHeader& header, ByteReader body) 
       return write(body);
     case RecordType::read:
       return answer(read(sender, body.get<ReadRecord>()), true);
-    case RecordType::atomic:
+    case RecordType::atomic: {
+      // The program may see the result and leave at once; gaspi_proc_term waits for this section.
+      const ReadSection section;
       return answer(apply(body.get<AtomicRecord>()), true);
+    }
     case RecordType::flush:
       return answer({body.get<QuestionRecord>().question, 1, 0}, false);
     case RecordType::answer:
@@ -73,7 +76,6 @@ AnswerRecord Receiver::read(Rank sender, const ReadRecord& record) {
 }
 
 AnswerRecord Receiver::apply(const AtomicRecord& record) const {
-  const ReadSection section;
   const Segment* segment = segments_.find(record.operation.segment);
   if (segment == nullptr || !fits(record.operation.offset, 8, segment->size()) ||
       (segment->descriptor().misalignment + record.operation.offset) % 8 != 0) {

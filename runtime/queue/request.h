@@ -54,6 +54,7 @@ struct Request : Work {
   }
 
   Request* next = nullptr;
+  Rank peer = 0;
   Bytes record;
   std::uint64_t bytes_posted = 0;
   std::uint64_t question = 0;  // not finished before this one is answered
@@ -83,6 +84,12 @@ class RequestPool {
     if (request.record.capacity() > kLargestKeptRecord) request.record = Bytes();
     Request*& list = request.operations_under_way == 0 ? free_ : orphans_;
     request.next = std::exchange(list, &request);
+  }
+
+  template <typename Visit>
+  void for_each_orphan(Visit visit) {
+    reclaim_orphans();
+    for (Request* orphan = orphans_; orphan != nullptr; orphan = orphan->next) visit(*orphan);
   }
 
  private:

@@ -9,6 +9,7 @@ Request& Stream::append(const Work& work) {
   Request& request = shared_.pool.take(work);
   (head_ == nullptr ? head_ : tail_->next) = &request;
   tail_ = &request;
+  request.peer = peer_;
   ++appended_;
   if (unposted_ == nullptr) unposted_ = &request, held_bytes_ = 0;
 
@@ -67,7 +68,7 @@ bool Stream::advance() {
 }
 
 void Stream::request_completion() {
-  if (head_ != nullptr && shared_.membership.state(peer_).healthy()) {
+  if (shared_.membership.state(peer_).healthy()) {
     route_.transport->request_completion(shared_.lane, peer_);
   }
 }
@@ -119,7 +120,12 @@ void Stream::abandon(bool writes_succeed) {
   }
   unposted_ = nullptr;
   if (device_flush_ != nullptr) shared_.pool.give_back(*std::exchange(device_flush_, nullptr));
+  needs_flush_ |= unconfirmed_ || answered_ < asked_;
   if (shared_.membership.state(peer_).unreachable()) {
+    // The transport is about to be reset, and may never give these back.
+    shared_.pool.for_each_orphan([this](Request& orphan) {
+      if (orphan.peer == peer_) orphan.local = nullptr;
+    });
     answered_ = asked_;
     packed_.clear();
     needs_flush_ = unconfirmed_ = packed_since_fence_ = device_writes_unflushed_ = false;

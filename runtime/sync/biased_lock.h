@@ -23,7 +23,7 @@ class BiasedLock {
     Guard(const Guard&) = delete;
     Guard& operator=(const Guard&) = delete;
     ~Guard() {
-      thread_.held_lock.store(nullptr, std::memory_order_release);
+      thread_.release_lock();
       if (shared_ != nullptr) [[unlikely]]
         shared_->unlock();
     }
@@ -40,7 +40,7 @@ class BiasedLock {
         : thread_(thread), held_(lock.enter_biased(thread)) {}
     OwnerGuard(const OwnerGuard&) = delete;
     OwnerGuard& operator=(const OwnerGuard&) = delete;
-    ~OwnerGuard() { thread_.held_lock.store(nullptr, std::memory_order_release); }
+    ~OwnerGuard() { thread_.release_lock(); }
 
     explicit operator bool() const { return held_; }
 

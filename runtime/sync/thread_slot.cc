@@ -24,11 +24,11 @@ ThreadSlot& take_free_slot() {
   return *slot;
 }
 
-template <typename Condition>
-void wait_for_other_threads(Condition is_outside) {
+template <typename Visit>
+void for_other_threads(Visit visit) {
   heavy_fence();
   for (const ThreadSlot* slot = all_slots; slot != nullptr; slot = slot->next) {
-    if (slot != detail::own_slot) spin_until([&] { return is_outside(*slot); });
+    if (slot != detail::own_slot) visit(*slot);
   }
 }
 
@@ -59,15 +59,25 @@ void heavy_fence() {
 }
 
 void wait_for_readers() {
-  wait_for_other_threads(
-      [](const ThreadSlot& slot) { return slot.read_sections == 0 && slot.held_lock == nullptr; });
+  for_other_threads([](const ThreadSlot& slot) {
+    const std::uint32_t sections = slot.read_sections;
+    spin_until([&] {
+      return !ThreadSlot::is_inside(sections) ||
+             slot.read_sections / ThreadSlot::kOneExit != sections / ThreadSlot::kOneExit;
+    });
+    const std::uint32_t releases = slot.lock_releases;
+    spin_until([&] { return slot.held_lock == nullptr || slot.lock_releases != releases; });
+  });
 }
 
 bool wait_for_callers(const Deadline& deadline) {
-  bool gave_up = false;
-  wait_for_other_threads(
-      [&](const ThreadSlot& slot) { return slot.calls == 0 || (gave_up = deadline.passed()); });
-  return !gave_up;
+  bool all_left = true;
+  for_other_threads([&](const ThreadSlot& slot) {
+    bool left = false;
+    spin_until([&] { return (left = slot.calls == 0) || deadline.passed(); });
+    all_left &= left;
+  });
+  return all_left;
 }
 
 }  // namespace gasket

@@ -12,9 +12,22 @@
 namespace gasket {
 
 struct alignas(kCacheSeparation) ThreadSlot {
-  std::atomic<unsigned> calls{0};
-  std::atomic<unsigned> read_sections{0};
+  // A scope's depth is the low half of its word. Ends of read sections are counted in the high
+  // half, and those of locks beside them, so that an observer need not catch a busy thread between
+  // two.
+  static constexpr std::uint32_t kOneExit = 1 << 16;
+  static bool is_inside(std::uint32_t scope) { return scope % kOneExit != 0; }
+
+  void release_lock() {
+    held_lock.store(nullptr, std::memory_order_release);
+    lock_releases.store(lock_releases.load(std::memory_order_relaxed) + 1,
+                        std::memory_order_release);
+  }
+
+  std::atomic<std::uint32_t> calls{0};
+  std::atomic<std::uint32_t> read_sections{0};
   std::atomic<const void*> held_lock{nullptr};
+  std::atomic<std::uint32_t> lock_releases{0};
 
   std::atomic<bool> taken{true};
   ThreadSlot* next = nullptr;
@@ -41,7 +54,7 @@ inline void light_fence() {
 }
 void heavy_fence();
 
-template <std::atomic<unsigned> ThreadSlot::*kDepth>
+template <std::atomic<std::uint32_t> ThreadSlot::*kDepth>
 class ThreadScope {
  public:
   explicit ThreadScope(ThreadSlot& thread = this_thread_slot())
@@ -51,11 +64,14 @@ class ThreadScope {
   }
   ThreadScope(const ThreadScope&) = delete;
   ThreadScope& operator=(const ThreadScope&) = delete;
-  ~ThreadScope() { depth_.store(outer_, std::memory_order_release); }
+  ~ThreadScope() {
+    const bool counts_exit = kDepth == &ThreadSlot::read_sections && !ThreadSlot::is_inside(outer_);
+    depth_.store(outer_ + (counts_exit ? ThreadSlot::kOneExit : 0), std::memory_order_release);
+  }
 
  private:
-  std::atomic<unsigned>& depth_;
-  unsigned outer_;
+  std::atomic<std::uint32_t>& depth_;
+  std::uint32_t outer_;
 };
 
 // Keeps the runtime alive.

@@ -3,10 +3,6 @@
 #include <sys/prctl.h>
 #include <sys/uio.h>
 
-#include <algorithm>
-
-#include "runtime/base/spin_lock.h"
-
 namespace gasket::shm {
 namespace {
 
@@ -74,7 +70,8 @@ GatedMemory::~GatedMemory() {
   gate.closed = true;
   for (Rank rank = 0; rank < ranks_; ++rank) {
     const Gate::Visitor& visitor = gate.visitor(rank);
-    spin_until([&] { return visitor.copies == 0 || has_ended(visitor.process); });
+    // No deadline: a stopped peer would go on with its copy when it is continued.
+    while (visitor.copies != 0 && !has_ended(visitor.process)) ::usleep(200);
   }
 }
 

@@ -134,7 +134,9 @@ class SharedMemory final : public Transport {
       context_.link_failed(peer, text("shm cannot copy to or from its bound memory: {}",
                                       std::generic_category().message(error)));
     }
-    context_.completed(operation.cookie, error == 0);
+    // A write that meets its owner leaving is dropped, as it is a moment later.
+    context_.completed(operation.cookie,
+                       error == 0 || (error == ENOENT && operation.opcode == Opcode::write));
   }
 
   RingWriter* ring_to(Lane lane, Rank peer) {
