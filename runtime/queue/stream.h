@@ -138,6 +138,7 @@ class Stream {
 
   // For a transport that is not `ordered`.
   bool device_writes_unflushed_ = false;
+  RangeSet unlanded_;  // a later write or read there could overtake
   Request* device_flush_ = nullptr;
 };
 

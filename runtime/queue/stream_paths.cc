@@ -73,6 +73,11 @@ bool Stream::post_next() {
           packed_.overlaps(request.remote.id, request.remote_offset, request.size)) {
         return post_fence();
       }
+      if (unlanded_.overlaps(request.remote.id, request.remote_offset + request.bytes_posted,
+                             request.size - request.bytes_posted)) {
+        if (!device_writes_have_landed()) return false;
+        unlanded_.clear();
+      }
       return post_batch();
     case Path::message:
       if (!device_writes_have_landed()) return false;
@@ -111,6 +116,7 @@ bool Stream::post_batch() {
     return request.bytes_posted + operation.size == request.size && !notice_left;
   };
 
+  RangeSet unlanded = unlanded_;
   while (cursor.request != nullptr && count < operations.size()) {
     Request& request = *cursor.request;
     const auto [path, attachment] = choose_path(request);
@@ -118,7 +124,14 @@ bool Stream::post_batch() {
         packed_.overlaps(request.remote.id, request.remote_offset, request.size)) {
       break;
     }
-    const Operation& operation = operations[count++] = operation_for(request, *attachment);
+    const Operation& operation = operations[count] = operation_for(request, *attachment);
+    if (!can.ordered) {
+      if (unlanded.overlaps(request.remote.id, operation.remote_offset, operation.size)) break;
+      if (operation.opcode == Opcode::write) {
+        unlanded.add(request.remote.id, operation.remote_offset, operation.size);
+      }
+    }
+    ++count;
     if (!finishes(request, operation)) {
       cursor.offset += operation.size;
       break;
@@ -138,7 +151,10 @@ bool Stream::post_batch() {
     request.bytes_posted += operation.size;
     if (operation.opcode != Opcode::write) continue;
     unconfirmed_ |= !can.maps_memory;
-    device_writes_unflushed_ = !can.ordered;
+    if (can.ordered) continue;
+    if (!std::exchange(device_writes_unflushed_, true) && device_flush_ == nullptr)
+      unlanded_.clear();
+    unlanded_.add(request.remote.id, operation.remote_offset, operation.size);
   }
   if (accepted > count) commit_packed(end);
   return accepted > 0;

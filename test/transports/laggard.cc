@@ -1,6 +1,7 @@
 // A transport that takes every liberty that the interface allows, as EFA and others do: writes
-// complete long before they land, messages overtake them, transfers are short, and posts are
-// accepted in part. The conformance suite passes on it only if the core makes up for all of that.
+// complete long before they land, later writes, reads and messages overtake them, transfers are
+// short, and posts are accepted in part. The conformance suite passes on it only if the core makes
+// up for all of that.
 #include <sys/prctl.h>
 #include <sys/uio.h>
 
@@ -73,14 +74,16 @@ class Laggard final : public Relay {
  private:
   bool perform(const Operation& operation) {
     const std::lock_guard lock(held_mutex_);
-    if (operation.opcode != Opcode::write) land_writes();
-    if (operation.opcode == Opcode::flush) return true;
+    if (operation.opcode == Opcode::flush) {
+      land_writes();
+      return true;
+    }
     Place place = static_cast<const PlacedMemory*>(operation.remote_memory)->place;
     place.address += operation.remote_offset;
     if (operation.opcode == Opcode::read)
       return copy_across(false, place, operation.local, operation.size);
     if (held_.empty()) due_ = Clock::now() + std::chrono::milliseconds(50);
-    held_.emplace_back(place, Bytes(operation.local, operation.local + operation.size));
+    held_.emplace_front(place, Bytes(operation.local, operation.local + operation.size));
     context_.wake();
     return true;
   }
@@ -91,7 +94,7 @@ class Laggard final : public Relay {
   }
 
   std::mutex held_mutex_;
-  std::vector<std::pair<Place, Bytes>> held_;
+  std::deque<std::pair<Place, Bytes>> held_;  // the newest lands first
   Clock::time_point due_;
 };
 
