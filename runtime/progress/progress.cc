@@ -51,13 +51,20 @@ void Progress::enter(Phase phase) {
 }
 
 // Beside a process that never waits, a yield gives away a whole time slice, whereas a sleeper gets
-// the core back as soon as it wakes.
+// the core back as soon as it wakes. One slow yield means little, so the pause in yielding grows
+// with each, and shrinks with the quick ones.
 void Progress::yield(Clock::time_point now) {
   constexpr Clock::duration kLostSlice = 1ms;
-  constexpr Clock::duration kTimeWithoutYields = 50ms;
+  constexpr Clock::duration kLongestPause = 250ms;
   ::sched_yield();
   const Clock::time_point back = Clock::now();
-  if (back - now > kLostSlice) no_yield_until_ = back + kTimeWithoutYields;
+  const Clock::duration pause = yield_pause_.load(std::memory_order_relaxed);
+  if (back - now > kLostSlice) {
+    no_yield_until_ = back + pause;
+    yield_pause_.store(std::clamp(pause * 2, kLostSlice, kLongestPause), std::memory_order_relaxed);
+  } else if (pause != Clock::duration::zero()) {
+    yield_pause_.store(pause * 7 / 8, std::memory_order_relaxed);
+  }
 }
 
 bool Progress::Waiter::pause_slowly() {

@@ -143,6 +143,7 @@ class Progress {
   alignas(kCacheSeparation) std::atomic<bool> program_polls_{false};
   std::atomic<bool> service_parked_{false};
   std::atomic<Clock::time_point> no_yield_until_{};
+  std::atomic<Clock::duration> yield_pause_{};
   std::atomic<unsigned> sleepers_{0};
   std::atomic<std::uint32_t> activity_{0};  // a futex
 };

@@ -2,6 +2,26 @@
 
 namespace gasket::shm {
 
+// Positions wrap at 2^32, and a message never straddles the ring's end.
+std::optional<std::uint32_t> RingWriter::find_room(std::uint32_t size) {
+  constexpr std::uint32_t kBytes = RingMemory::kBytes;
+  // Light traffic keeps to this much of the ring, which stays in the cache however many rings there
+  // are.
+  constexpr std::uint32_t kHotBytes = std::uint32_t(16) << 10;
+  const auto is_free = [&](std::uint32_t start) {
+    if (start + size - bytes_read_ > kBytes)
+      bytes_read_ = ring().bytes_read.load(std::memory_order_acquire);
+    return start + size - bytes_read_ <= kBytes;
+  };
+  const auto next = std::uint32_t(round_up(bytes_written_, 64));
+  const auto next_lap = std::uint32_t(round_up(next, kBytes));
+  const bool must_turn = next % kBytes + size > kBytes;
+  const bool may_turn = size <= kHotBytes / 2 && next % kBytes >= kHotBytes;
+  if ((must_turn || may_turn) && is_free(next_lap)) return next_lap;
+  if (!must_turn && is_free(next)) return next;
+  return std::nullopt;
+}
+
 bool RingWriter::write(const Message& message) {
   if (cells_written_ - cells_read_ == RingMemory::kCells) {
     cells_read_ = ring().cells_read.load(std::memory_order_acquire);
@@ -11,13 +31,11 @@ bool RingWriter::write(const Message& message) {
   const auto size = std::uint32_t(message.size());
   std::byte* target = cell.bytes.data();
   if (size > cell.bytes.size()) {
-    const std::uint32_t start = RingMemory::place(bytes_written_, size);
-    if (start + size - bytes_read_ > RingMemory::kBytes) {
-      bytes_read_ = ring().bytes_read.load(std::memory_order_acquire);
-      if (start + size - bytes_read_ > RingMemory::kBytes) return false;
-    }
-    bytes_written_ = start + size;
-    target = &ring().bytes[start % RingMemory::kBytes];
+    const std::optional<std::uint32_t> start = find_room(size);
+    if (!start) return false;
+    std::memcpy(cell.bytes.data(), &*start, sizeof *start);
+    bytes_written_ = *start + size;
+    target = &ring().bytes[*start % RingMemory::kBytes];
   }
   std::memcpy(target, message.head.data(), message.head.size());
   if (!message.tail.empty()) {

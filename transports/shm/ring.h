@@ -5,6 +5,7 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <optional>
 
 #include "runtime/base/mapping.h"
 #include "runtime/base/spin_lock.h"
@@ -21,14 +22,9 @@ struct RingMemory {
   struct alignas(kCacheSeparation) Cell {
     std::atomic<std::uint32_t> stamp;  // the message's number, from 1
     std::uint32_t size;
-    std::array<std::byte, kCacheSeparation - 8> bytes;
+    std::array<std::byte, kCacheSeparation - 8>
+        bytes;  // a short message, or where a long one starts
   };
-
-  // Where a long message starts, given the end of the one before. Positions wrap at 2^32.
-  static std::uint32_t place(std::uint32_t end_of_last, std::uint32_t size) {
-    const auto start = std::uint32_t(round_up(end_of_last, 64));
-    return start % kBytes + size <= kBytes ? start : std::uint32_t(round_up(start, kBytes));
-  }
 
   alignas(kCacheSeparation) std::atomic<std::uint32_t> cells_read;
   std::atomic<std::uint32_t> bytes_read;
@@ -53,6 +49,8 @@ class RingWriter {
 
  private:
   RingMemory& ring() const { return *reinterpret_cast<RingMemory*>(mapping_.data()); }
+
+  std::optional<std::uint32_t> find_room(std::uint32_t size);
 
   Mapping mapping_;
   std::uint32_t cells_written_ = 0;
@@ -84,9 +82,9 @@ class RingReader {
     if (cell.size <= cell.bytes.size()) {
       consume(ByteView(cell.bytes.data(), cell.size));
     } else {
-      const std::uint32_t start = RingMemory::place(bytes_read_, cell.size);
+      const auto start = ByteReader(cell.bytes).get<std::uint32_t>();
       consume(ByteView(&ring().bytes[start % RingMemory::kBytes], cell.size));
-      ring().bytes_read.store(bytes_read_ = start + cell.size, std::memory_order_release);
+      ring().bytes_read.store(start + cell.size, std::memory_order_release);
     }
     cells_read_.store(read + 1, std::memory_order_relaxed);
     ring().cells_read.store(read + 1, std::memory_order_release);
@@ -97,7 +95,6 @@ class RingReader {
 
   Mapping mapping_;
   std::atomic<std::uint32_t> cells_read_{0};
-  std::uint32_t bytes_read_ = 0;
 };
 
 }  // namespace gasket::shm
