@@ -73,7 +73,7 @@ std::vector<std::string> names_matching(const std::string& wanted) {
 std::string choose_name(const std::string& setting) {
   const char* variable = std::getenv("FI_PROVIDER");
   const std::string filter = variable != nullptr ? variable : "";
-  const std::string wanted = lower_case(setting.empty() ? filter : setting);
+  std::string wanted = lower_case(setting.empty() ? filter : setting);
   std::vector<std::string> names = names_matching(lower_case(setting));
   if (names.empty() && wanted == "net") names = names_matching("tcp");
 
