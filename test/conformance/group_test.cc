@@ -99,6 +99,29 @@ TEST(Groups, CommitTimesOutAndResumes) {
   }
 }
 
+TEST(Groups, DeletedInMidCallFailTheOtherMembers) {
+  NEEDS_RANKS(3);
+  const Segment signals(0, 1);
+  for (const Group::State state : {Group::uncommitted, Group::committed}) {
+    {
+      const Group group(all_ranks(), state);
+      const auto call = state == Group::committed ? gaspi_barrier : gaspi_group_commit;
+      // Rank 0 gives up and the ranks from 2 on come late, so rank 1 cannot succeed.
+      if (my_rank() == 0) returns(GASPI_TIMEOUT, call(group, 5));
+      if (my_rank() == 1) {
+        returns(GASPI_ERROR, call(group, GASPI_BLOCK));
+        for (gaspi_rank_t rank = 2; rank < rank_count(); ++rank) notify(signals, rank, 0);
+      }
+      if (my_rank() >= 2) {
+        take(signals, 0);
+        const gaspi_return_t late = call(group, GASPI_BLOCK);
+        EXPECT_TRUE(late == GASPI_ERROR || late == GASPI_SUCCESS) << late;
+      }
+    }
+    check_group(Group(all_ranks()), state);
+  }
+}
+
 TEST(Barrier, HoldsEveryMemberAndDeliversTheirWrites) {
   on_several_groups([](gaspi_group_t group) {
     constexpr std::size_t kSlot = 24 * kKiB;

@@ -1,6 +1,9 @@
 // Making, registering, mapping and deleting segments.
 #include <unistd.h>
 
+#include <algorithm>
+#include <atomic>
+
 #include "test/conformance/suite.h"
 
 namespace gasket::test {
@@ -177,6 +180,50 @@ TEST(Segments, CanBeDeletedAndMadeAgain) {
     segment.expect(half, half, segment.pattern_of(previous_rank()));
     segment.verify();
     wait_for_queue();
+  }
+}
+
+TEST_P(SegmentLife, DeletionReachesRanksThatNeverUsedIt) {
+  if (rank_count() > 16) GTEST_SKIP() << "in larger groups only its users hear of a deletion";
+  const Segment source(0, 8);
+  const Buffer memory(8, {1});
+  for (const bool collectively : {true, false}) {
+    if (collectively) {
+      ok(GetParam() == Memory::bound
+             ? gaspi_segment_use(1, memory.data(), 8, GASPI_GROUP_ALL, GASPI_BLOCK, 0)
+             : gaspi_segment_create(1, 8, GASPI_GROUP_ALL, GASPI_BLOCK, GASPI_ALLOC_DEFAULT));
+    } else {
+      ok(gaspi_segment_alloc(1, 8, GASPI_ALLOC_DEFAULT));
+      ok(gaspi_segment_register(1, previous_rank(), GASPI_BLOCK));
+    }
+    barrier();
+    ok(gaspi_segment_delete(1));
+    barrier();
+    gaspi_size_t size = 0;
+    // Deletion waits only so long for a peer that is slow to answer.
+    sleep_until([&] { return gaspi_segment_size(1, next_rank(), &size) == GASPI_ERR_INV_SEG; });
+    returns(GASPI_ERR_INV_SEG, gaspi_write(source, 0, next_rank(), 1, 0, 8, 0, GASPI_BLOCK));
+    barrier();
+  }
+}
+
+// Each of two ranks raises a flag at the other and then looks at its own.
+TEST_P(SegmentLife, AFlushOrdersAWriteBeforeLaterLoads) {
+  NEEDS_RANKS(2);
+  const std::size_t rounds = scaled(300, 10);
+  const Segment flags(0, 1 + rounds, {GetParam()});
+  std::ranges::fill_n(flags.data(), flags.size(), std::byte(0));
+  flags.data()[rounds] = std::byte(1);
+  for (std::size_t round = 0; round < rounds; ++round) {
+    barrier();
+    std::size_t seen = 0;
+    if (my_rank() < 2) {
+      ok(gaspi_write(flags, rounds, 1 - my_rank(), flags, round, 1, 0, GASPI_BLOCK));
+      ok(gaspix_flush(0, 1 - my_rank(), GASPI_BLOCK));
+      seen = std::size_t(std::atomic_ref(flags.data()[round]).load(std::memory_order_relaxed));
+      wait_for_queue();
+    }
+    EXPECT_GT(sum_over(GASPI_GROUP_ALL, seen), 0U);
   }
 }
 

@@ -77,6 +77,11 @@ TEST(Death, IsAnyEndButTermAndStatusZero) {
   expect_job({2, {"death", "0", "quit", "0", "idle"}, 0});
 }
 
+TEST(Death, ByExitInAHandlerKeepsItsStatus) {
+  const JobResult result = expect_job({2, {"exit_in_handler"}, 1});
+  EXPECT_EQ(lines_with(result.err, "status 3").size(), 1U) << result.err;
+}
+
 TEST(Death, MayBeTolerated) {
   expect_job({.ranks = 2,
               .scenario = {"death", "1", "kill", "0", "idle"},
@@ -113,6 +118,7 @@ TEST(StoppedPeer, MakesCallsTimeOutAndResumeOnce) { expect_quiet_job({2, {"stopp
 TEST(StoppedPeer, HoldsUpNeitherDeletionNorTerm) { expect_job({2, {"stopped_at_term"}}); }
 
 TEST(DeletedSegment, IsNeverWrittenAgain) { expect_job({2, {"deleted_under_fire"}}); }
+TEST(DeletedSegment, IsSafeFromAPurgedRead) { expect_job({2, {"purged_read"}}); }
 
 TEST(Init, IsNeededBeforeAnyCallAndTermEndsThat) { expect_quiet_job({2, {"whole_life", "2"}}); }
 TEST(Init, WithoutALauncherMakesAJobOfOne) { expect_quiet_job({0, {"whole_life", "1"}}); }

@@ -167,6 +167,37 @@ const Scenario stopped_at_term("stopped_at_term", [](const Arguments&) {
   leave_job();
 });
 
+// Two ranks. A purged read may still land, so its segment must outlast it.
+const Scenario purged_read("purged_read", [](const Arguments&) {
+  const std::size_t size = scaled(kMiB, 64 * kKiB);
+  join_job();
+  make_lasting_segment(0, size, Memory::bound);
+  const pid_t peer = process_of(1);
+  if (my_rank() == 0) {
+    Buffer memory(size, {7});
+    ok(gaspi_segment_bind(1, memory.data(), size, 0));
+    ok(gaspi_read(1, 0, 1, 0, 0, 8, 0, GASPI_BLOCK));
+    wait_for_queue();
+    std::optional<Stopped> stopped(peer);
+    ok(gaspi_read(1, 0, 1, 0, 0, size, 0, GASPI_BLOCK));
+    gaspi_wait(0, 20);
+    ok(gaspi_queue_purge(0, GASPI_BLOCK));
+    on_threads(2, [&](unsigned thread) {
+      if (thread == 0) {
+        ok(gaspi_segment_delete(1));
+        return memory.fill(0, size, {8});
+      }
+      sleep_milliseconds(200);
+      stopped.reset();
+    });
+    ok(gaspi_read(0, 0, 1, 0, 0, 8, 0, GASPI_BLOCK));
+    wait_for_queue();
+    memory.verify();
+  }
+  barrier();
+  leave_job();
+});
+
 // Two ranks. Rank 0 deletes a segment while rank 1 is writing to it. That may cost them their
 // link, which a purge restores.
 const Scenario deleted_under_fire("deleted_under_fire", [](const Arguments&) {

@@ -212,6 +212,22 @@ const Scenario outliving("outliving", [](const Arguments& arguments) {
   leave_job();
 });
 
+// Two ranks. A handler on rank 1 makes calls that do not communicate, and then exits.
+const Scenario exit_in_handler("exit_in_handler", [](const Arguments&) {
+  const gaspix_handler_t handler = [](gaspi_rank_t, const void*, gaspi_size_t, void*) {
+    require(members_of(GASPI_GROUP_ALL).size() == 2, "a handler may ask about a group");
+    ok(gaspix_handler_set(0, nullptr, nullptr));
+    std::exit(3);
+  };
+  join_job();
+  ok(gaspix_handler_set(0, handler, nullptr));
+  barrier();
+  if (my_rank() == 1) sleep_until([] { return false; });
+  ok(gaspix_send(1, 0, nullptr, 0, 0));
+  sleep_until([] { return !corrupt_ranks().empty(); });
+  leave_job();
+});
+
 // VICTIM MICROSECONDS busy|idle. An idle victim never calls gaspi_proc_init.
 const Scenario death_in_init("death_in_init", [](const Arguments& arguments) {
   const bool busy = arguments.at(2) == "busy";
