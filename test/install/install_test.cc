@@ -80,7 +80,7 @@ TEST_F(Installed, FlavoursDifferInWhatTheySay) {
   const auto run_with = [&](const std::string& library) {
     Outcome outcome = shell(R"(
         gcc "$HERE/profiled.c" -I"$PREFIX/include" -L"$PREFIX/lib64" -l)" +
-                                  library + R"(
+                            library + R"(
         LD_LIBRARY_PATH=$PREFIX/lib64 "$PREFIX/bin/gaspi_run" -n 2 ./a.out)");
     EXPECT_EQ(outcome.status, 0) << outcome.describe();
     return outcome;
