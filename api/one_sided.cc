@@ -52,19 +52,20 @@ Status post(Runtime& runtime, Work::Kind kind, gaspi_queue_id_t queue, Rank rank
       call);
 }
 
+// The general way gets copies, so that the short way's arguments can stay in registers.
 template <Work::Kind kKind>
 [[gnu::always_inline]] inline gaspi_return_t post_one(gaspi_queue_id_t queue, Rank rank,
-                                                      std::optional<Transfer> transfer,
-                                                      std::optional<Announcement> announcement = {},
+                                                      const Transfer* transfer,
+                                                      const Announcement* announcement,
                                                       const char* call = __builtin_FUNCTION()) {
   const bool done = done_directly([&](Runtime& runtime, ThreadSlot& thread) GASKET_INLINE {
-    return runtime.one_sided.try_directly<kKind>(thread, queue, rank,
-                                                 transfer ? &*transfer : nullptr,
-                                                 announcement ? &*announcement : nullptr);
+    return runtime.one_sided.try_directly<kKind>(thread, queue, rank, transfer, announcement);
   });
   if (done) [[likely]]
     return GASPI_SUCCESS;
-  return post_one_generally(kKind, queue, rank, transfer, announcement, call);
+  return post_one_generally(
+      kKind, queue, rank, transfer != nullptr ? std::optional(*transfer) : std::nullopt,
+      announcement != nullptr ? std::optional(*announcement) : std::nullopt, call);
 }
 
 Status post_list(Runtime& runtime, Work::Kind kind, gaspi_queue_id_t queue, Rank rank,
@@ -91,9 +92,8 @@ gaspi_return_t pgaspi_write(gaspi_segment_id_t segment_id_local, gaspi_offset_t 
                             gaspi_rank_t rank, gaspi_segment_id_t segment_id_remote,
                             gaspi_offset_t offset_remote, gaspi_size_t size, gaspi_queue_id_t queue,
                             gaspi_timeout_t /*timeout_ms*/) {
-  return post_one<kWrite>(
-      queue, rank,
-      Transfer{segment_id_local, offset_local, segment_id_remote, offset_remote, size});
+  const Transfer transfer{segment_id_local, offset_local, segment_id_remote, offset_remote, size};
+  return post_one<kWrite>(queue, rank, &transfer, nullptr);
 }
 GASKET_EXPORT(gaspi_write);
 
@@ -101,9 +101,8 @@ gaspi_return_t pgaspi_read(gaspi_segment_id_t segment_id_local, gaspi_offset_t o
                            gaspi_rank_t rank, gaspi_segment_id_t segment_id_remote,
                            gaspi_offset_t offset_remote, gaspi_size_t size, gaspi_queue_id_t queue,
                            gaspi_timeout_t /*timeout_ms*/) {
-  return post_one<kRead>(
-      queue, rank,
-      Transfer{segment_id_local, offset_local, segment_id_remote, offset_remote, size});
+  const Transfer transfer{segment_id_local, offset_local, segment_id_remote, offset_remote, size};
+  return post_one<kRead>(queue, rank, &transfer, nullptr);
 }
 GASKET_EXPORT(gaspi_read);
 
@@ -111,8 +110,8 @@ gaspi_return_t pgaspi_notify(gaspi_segment_id_t segment_id_remote, gaspi_rank_t 
                              gaspi_notification_id_t notification_id,
                              gaspi_notification_t notification_value, gaspi_queue_id_t queue,
                              gaspi_timeout_t /*timeout_ms*/) {
-  return post_one<kWrite>(queue, rank, std::nullopt,
-                          Announcement{segment_id_remote, {notification_id, notification_value}});
+  const Announcement announcement{segment_id_remote, {notification_id, notification_value}};
+  return post_one<kWrite>(queue, rank, nullptr, &announcement);
 }
 GASKET_EXPORT(gaspi_notify);
 
@@ -122,9 +121,9 @@ gaspi_return_t pgaspi_write_notify(gaspi_segment_id_t segment_id_local, gaspi_of
                                    gaspi_notification_id_t notification_id,
                                    gaspi_notification_t notification_value, gaspi_queue_id_t queue,
                                    gaspi_timeout_t /*timeout_ms*/) {
-  return post_one<kWrite>(
-      queue, rank, Transfer{segment_id_local, offset_local, segment_id_remote, offset_remote, size},
-      Announcement{segment_id_remote, {notification_id, notification_value}});
+  const Transfer transfer{segment_id_local, offset_local, segment_id_remote, offset_remote, size};
+  const Announcement announcement{segment_id_remote, {notification_id, notification_value}};
+  return post_one<kWrite>(queue, rank, &transfer, &announcement);
 }
 GASKET_EXPORT(gaspi_write_notify);
 
@@ -133,9 +132,9 @@ gaspi_return_t pgaspi_read_notify(gaspi_segment_id_t segment_id_local, gaspi_off
                                   gaspi_offset_t offset_remote, gaspi_size_t size,
                                   gaspi_notification_id_t notification_id, gaspi_queue_id_t queue,
                                   gaspi_timeout_t /*timeout_ms*/) {
-  return post_one<kRead>(
-      queue, rank, Transfer{segment_id_local, offset_local, segment_id_remote, offset_remote, size},
-      Announcement{segment_id_local, {notification_id, 1}});
+  const Transfer transfer{segment_id_local, offset_local, segment_id_remote, offset_remote, size};
+  const Announcement announcement{segment_id_local, {notification_id, 1}};
+  return post_one<kRead>(queue, rank, &transfer, &announcement);
 }
 GASKET_EXPORT(gaspi_read_notify);
 

@@ -49,7 +49,8 @@ class Progress {
   // Calls `check` until it gives something other than Status::timeout, or the deadline passes.
   // Makes progress at least once before it times out.
   template <typename Check>
-  Status wait(const Deadline& deadline, Check check, Awaited awaited = Awaited::data) {
+  [[gnu::always_inline]] Status wait(const Deadline& deadline, Check check,
+                                     Awaited awaited = Awaited::data) {
     Status status = check();
     if (status != Status::timeout) return status;
     Waiter waiter(*this, deadline, awaited);
@@ -140,7 +141,8 @@ class Progress {
   std::vector<ProgressSource*> sources_;
   std::atomic<Phase> phase_{Phase::running};
 
-  alignas(kCacheSeparation) std::atomic<bool> program_polls_{false};
+  alignas(kCacheSeparation) std::atomic<bool> program_polls_{false};  // and has found work
+  std::atomic<bool> program_waits_{false};                            // awake
   std::atomic<bool> service_parked_{false};
   std::atomic<Clock::time_point> no_yield_until_{};
   std::atomic<Clock::duration> yield_pause_{};

@@ -40,7 +40,7 @@ class BiasedLock {
         : thread_(thread), held_(lock.enter_biased(thread)) {}
     OwnerGuard(const OwnerGuard&) = delete;
     OwnerGuard& operator=(const OwnerGuard&) = delete;
-    ~OwnerGuard() { thread_.release_lock(); }
+    [[gnu::always_inline]] ~OwnerGuard() { thread_.release_lock(); }
 
     explicit operator bool() const { return held_; }
 

@@ -57,14 +57,14 @@ void heavy_fence();
 template <std::atomic<std::uint32_t> ThreadSlot::*kDepth>
 class ThreadScope {
  public:
-  explicit ThreadScope(ThreadSlot& thread = this_thread_slot())
+  [[gnu::always_inline]] explicit ThreadScope(ThreadSlot& thread = this_thread_slot())
       : depth_(thread.*kDepth), outer_(depth_.load(std::memory_order_relaxed)) {
     depth_.store(outer_ + 1, std::memory_order_relaxed);
     light_fence();
   }
   ThreadScope(const ThreadScope&) = delete;
   ThreadScope& operator=(const ThreadScope&) = delete;
-  ~ThreadScope() {
+  [[gnu::always_inline]] ~ThreadScope() {
     const bool counts_exit = kDepth == &ThreadSlot::read_sections && !ThreadSlot::is_inside(outer_);
     depth_.store(outer_ + (counts_exit ? ThreadSlot::kOneExit : 0), std::memory_order_release);
   }
