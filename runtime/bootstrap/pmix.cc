@@ -2,9 +2,9 @@
 #include <pmix.h>
 #include <unistd.h>
 
-#include <csignal>
 #include <future>
 
+#include "runtime/base/blocked_signals.h"
 #include "runtime/bootstrap/environment.h"
 #include "runtime/plugin/bootstrap.h"
 
@@ -30,15 +30,9 @@ void check_pmix(pmix_status_t status, std::string_view action) {
               text("cannot {} through PMIx: {}", action, ::PMIx_Error_string(status)));
 }
 
-// PMIx's thread inherits the mask, and so leaves the program's signals to the program's threads.
 pmix_status_t open_pmix_client() {
-  sigset_t all;
-  sigset_t before;
-  ::sigfillset(&all);
-  ::pthread_sigmask(SIG_SETMASK, &all, &before);
-  const pmix_status_t status = ::PMIx_Init(&pmix_client.self, nullptr, 0);
-  ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  return status;
+  const BlockedSignals blocked;  // PMIx starts a thread
+  return ::PMIx_Init(&pmix_client.self, nullptr, 0);
 }
 
 struct ReleasePmixValue {

@@ -92,6 +92,7 @@ bool Progress::Waiter::pause_slowly() {
     sleep(std::min(remaining, std::clamp(idle / kSleepDivisor, kShortestSleep, longest)));
   } else {
     if (std::exchange(sleeping_, false)) --progress_.sleepers_;
+    if (!progress_.program_waits_.load(std::memory_order_relaxed)) progress_.program_waits_ = true;
     if (yields) {
       progress_.yield(now);
     } else {

@@ -1,39 +1,28 @@
 #include "runtime/progress/service_thread.h"
 
 #include <algorithm>
-#include <csignal>
 
+#include "runtime/base/blocked_signals.h"
 #include "runtime/config/log.h"
 #include "runtime/progress/timespec.h"
 
 namespace gasket {
 namespace {
 
-// It takes up to two ticks to notice that the program has stopped polling.
+// It takes up to two ticks to notice that the program has stopped polling. Where ranks take turns
+// on a core, each polls less often, and a tick is that much longer.
+constexpr int kMostTicks = 16;
 constexpr Clock::duration kTick = std::chrono::microseconds(400);
 constexpr Clock::duration kParkedSleep = std::chrono::milliseconds(200);
-
-// The program's signals must reach the program's threads.
-class BlockedSignals {
- public:
-  BlockedSignals() {
-    sigset_t all;
-    ::sigfillset(&all);
-    ::pthread_sigmask(SIG_SETMASK, &all, &previous_);
-  }
-  BlockedSignals(const BlockedSignals&) = delete;
-  BlockedSignals& operator=(const BlockedSignals&) = delete;
-  ~BlockedSignals() { ::pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
-
- private:
-  sigset_t previous_;
-};
 
 }  // namespace
 
 ServiceThread::ServiceThread(EventLoop& events, Progress& progress,
                              const std::vector<int>& descriptors)
-    : events_(events), progress_(progress), watched_{{events.descriptor(), POLLIN, 0}} {
+    : events_(events),
+      progress_(progress),
+      tick_(kTick * std::clamp(int(progress.crowding_), 1, kMostTicks)),
+      watched_{{events.descriptor(), POLLIN, 0}} {
   for (const int descriptor : descriptors) watched_.push_back({descriptor, POLLIN, 0});
   const BlockedSignals blocked;
   thread_ = std::thread([this] { run(); });
@@ -74,11 +63,14 @@ Clock::duration ServiceThread::prepare_to_sleep(bool handled_events) {
   const bool was_parked = progress_.service_parked_;
   const bool was_quiet = std::exchange(armed_, false) && !announced_ && !handled_events;
   const bool program_polls = progress_.program_polls_.exchange(false);
+  const bool program_waits = progress_.program_waits_.exchange(false);
   const bool worked = (!program_polls || announced_ || handled_events) && progress_.drain();
   if (worked) progress_.wake_waiters();
-  if (program_polls) {
+  // On a crowded host this thread wins every race for a message, although another is waiting for
+  // it.
+  if (program_polls || (program_waits && worked)) {
     progress_.service_parked_ = false;
-    return kTick;
+    return tick_;
   }
 
   // Parking comes only after a tick in which nothing happened. That spares a busy program its calls
@@ -87,9 +79,9 @@ Clock::duration ServiceThread::prepare_to_sleep(bool handled_events) {
   progress_.service_parked_ = parks;
   if (parks && !was_parked) heavy_fence();
   armed_ = std::ranges::all_of(progress_.sources_, &ProgressSource::arm);
-  if (armed_) return parks ? kParkedSleep : kTick;
+  if (armed_) return parks ? kParkedSleep : tick_;
   progress_.service_parked_ = false;
-  return worked ? Clock::duration::zero() : kTick;
+  return worked ? Clock::duration::zero() : tick_;
 }
 
 }  // namespace gasket

@@ -27,6 +27,7 @@ class ServiceThread {
 
   EventLoop& events_;
   Progress& progress_;
+  const Clock::duration tick_;
   std::vector<pollfd> watched_;  // the event loop first
   bool armed_ = false;
   bool announced_ = false;
