@@ -17,8 +17,8 @@ namespace {
 // For the threads that are told to leave the library.
 constexpr auto kTimeToLeave = std::chrono::seconds(5);
 
-struct Session {
-  explicit Session(const gaspi_config_t& config) : environment(device_preferences_of(config)) {
+struct Instance {
+  explicit Instance(const gaspi_config_t& config) : environment(device_preferences_of(config)) {
     environment.bootstrap = open_bootstrap(environment.loader, environment.services);
     startup.emplace(environment, limits_of(config), preferred_network_of(config));
   }
@@ -29,17 +29,17 @@ struct Session {
 };
 
 // Not a static object with a destructor, because the program's own may still call the library.
-constinit Session* session = nullptr;
-constinit std::timed_mutex session_mutex;
+constinit Instance* instance = nullptr;
+constinit std::timed_mutex instance_mutex;
 constinit int exit_status = 0;
 
-std::unique_lock<std::timed_mutex> lock_session(const Deadline& deadline) {
-  if (deadline.is_never()) return std::unique_lock(session_mutex);
-  return {session_mutex, std::chrono::system_clock::now() + deadline.remaining()};
+std::unique_lock<std::timed_mutex> lock_instance(const Deadline& deadline) {
+  if (deadline.is_never()) return std::unique_lock(instance_mutex);
+  return {instance_mutex, std::chrono::system_clock::now() + deadline.remaining()};
 }
 
-void end_session() {
-  delete std::exchange(session, nullptr);
+void end_instance() {
+  delete std::exchange(instance, nullptr);
   freeze_config(false);
 }
 
@@ -47,42 +47,42 @@ void install_process_hooks() {
   [[maybe_unused]] static const bool installed = [] {
     ::on_exit([](int status, void*) { exit_status = status; }, nullptr);
     // A forked child is no rank, and must not speak for its parent when it exits.
-    ::pthread_atfork(nullptr, nullptr, [] { current_runtime = nullptr, session = nullptr; });
+    ::pthread_atfork(nullptr, nullptr, [] { current_runtime = nullptr, instance = nullptr; });
     return true;
   }();
 }
 
 Status initialize(const Deadline& deadline) {
-  const auto lock = lock_session(deadline);
+  const auto lock = lock_instance(deadline);
   if (!lock) return Status::timeout;
-  if (session != nullptr && session->runtime) return Status::already_initialized;
+  if (instance != nullptr && instance->runtime) return Status::already_initialized;
   install_process_hooks();
   freeze_config(true);
   const gaspi_config_t config = current_config();
   try {
-    if (session == nullptr) session = new Session(config);
-    session->runtime = session->startup->advance(deadline);
+    if (instance == nullptr) instance = new Instance(config);
+    instance->runtime = instance->startup->advance(deadline);
   } catch (...) {
-    end_session();
+    end_instance();
     throw;
   }
-  if (!session->runtime) return Status::timeout;
-  session->startup.reset();
+  if (!instance->runtime) return Status::timeout;
+  instance->startup.reset();
 
-  const Runtime& runtime = *session->runtime;
+  const Runtime& runtime = *instance->runtime;
   if (config.net_info != 0 || config.dev_config.params.ofi.provider_info != 0) {
     std::printf("rank %u on %s uses %s\n", runtime.job.rank,
                 runtime.job.host_of(runtime.job.rank).name.c_str(), runtime.transport_name.c_str());
   }
-  current_runtime = session->runtime.get();
+  current_runtime = instance->runtime.get();
   return Status::success;
 }
 
 Status terminate(const Deadline& deadline) {
-  const auto lock = lock_session(deadline);
+  const auto lock = lock_instance(deadline);
   if (!lock) return Status::timeout;
   if (current_runtime == nullptr) return Status::not_initialized;
-  Runtime& runtime = *session->runtime;
+  Runtime& runtime = *instance->runtime;
   const Status delivered = runtime.deliver_everything(deadline);
   if (delivered == Status::timeout) return delivered;
   if (kFlavour.prints_counters) pgaspi_statistic_print_counters();
@@ -92,15 +92,15 @@ Status terminate(const Deadline& deadline) {
   const bool unused = wait_for_callers(Deadline(kTimeToLeave));
   runtime.stop(true);
   // A thread that is stuck in the program's own callback will come back to this runtime.
-  if (!unused) session = nullptr;
-  end_session();
+  if (!unused) instance = nullptr;
+  end_instance();
   return delivered;
 }
 
 // Runs after the program's static destructors, and before those of the plugins' libraries. Ending
 // with status 0 stands for gaspi_proc_term. Segments stay, since other threads may be using them.
 [[gnu::destructor(101)]] void leave_at_exit() {
-  const std::unique_lock lock(session_mutex, std::try_to_lock);
+  const std::unique_lock lock(instance_mutex, std::try_to_lock);
   Runtime* runtime = current_runtime;
   if (!lock || runtime == nullptr) return;
   guarded(

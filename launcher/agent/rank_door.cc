@@ -87,7 +87,7 @@ void RankDoor::admit(Visitor& visitor, const Frame& frame) {
 }
 
 void RankDoor::refuse(Visitor& visitor, const std::string& cause) {
-  visitor.link->send(Frame::of(Kind::refusal, 0, Session{0}, kLastSession).with(cause));
+  visitor.link->send(Frame::of(Kind::refusal, 0, Incarnation{0}, kLastIncarnation).with(cause));
   dismiss(visitor, Parting::gave_up);
 }
 
@@ -122,13 +122,13 @@ void RankDoor::close_seat(Rank rank) {
 
 void RankDoor::deliver(const Frame& frame) {
   ByteReader reader(frame.payload);
-  const Notice notice{reader.get<Session>(), reader.get<Session>(), share(frame)};
+  const Notice notice{reader.get<Incarnation>(), reader.get<Incarnation>(), share(frame)};
   for (const auto& [rank, seat] : seats_) notice.send_if_concerned(seat);
   if (frame.kind != Kind::gathered) notices_.push_back(notice);
 }
 
 void RankDoor::Notice::send_if_concerned(const Seat& seat) const {
-  if (seat.visitor != nullptr && first <= seat.session() && seat.session() <= last) {
+  if (seat.visitor != nullptr && first <= seat.incarnation() && seat.incarnation() <= last) {
     seat.visitor->link->send(encoded);
   }
 }

@@ -21,7 +21,7 @@ class RankDoor {
   // The value of kAgentVariable.
   std::string address() const { return name_ + ':' + token_; }
 
-  // Passes a frame from gaspi_run to the ranks in the sessions that it concerns.
+  // Passes a frame from gaspi_run to the ranks in the incarnations that it concerns.
   void deliver(const Frame& frame);
 
   // The rank's process has ended: hears it out, and lets nobody join in its name.
@@ -34,14 +34,14 @@ class RankDoor {
   };
   struct Seat {
     Visitor* visitor = nullptr;
-    Session joins = 0;
+    Incarnation joins = 0;
     bool closed = false;
 
-    Session session() const { return joins - 1; }
+    Incarnation incarnation() const { return joins - 1; }
   };
   struct Notice {
-    Session first;
-    Session last;
+    Incarnation first;
+    Incarnation last;
     SharedBytes encoded;
 
     void send_if_concerned(const Seat& seat) const;

@@ -46,13 +46,13 @@ void Roster::note(const Frame& frame) {
 
 void Roster::leave(Rank rank, Parting parting) {
   Member& member = members_[rank];
-  const Session session = member.joins - 1;
+  const Incarnation incarnation = member.joins - 1;
   member.present = false;
   member.finished = parting == Parting::finished;
-  exchanges_.refuse(session, text("{} {} during gaspi_proc_init", name(rank),
-                                  parting == Parting::died ? "died" : "left the job"));
+  exchanges_.refuse(incarnation, text("{} {} during gaspi_proc_init", name(rank),
+                                      parting == Parting::died ? "died" : "left the job"));
   if (member.finished) return;
-  handlers_.broadcast(Frame::of(Kind::death, rank, session, session));
+  handlers_.broadcast(Frame::of(Kind::death, rank, incarnation, incarnation));
   if (parting != Parting::died) return;
   member.died = true;
   fail(rank);

@@ -36,7 +36,7 @@ class Roster {
 
  private:
   struct Member {
-    Session joins = 0;
+    Incarnation joins = 0;
     bool present = false;  // between init and term
     bool finished = false;
     bool died = false;

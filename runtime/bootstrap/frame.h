@@ -15,8 +15,8 @@ inline constexpr std::uint32_t kProtocolVersion = 1;
 inline constexpr const char* kAgentVariable = "GASPI_LAUNCHER";
 
 // A rank's n-th gaspi_proc_init meets the n-th of the others.
-using Session = std::uint32_t;
-inline constexpr Session kLastSession = UINT32_MAX;
+using Incarnation = std::uint32_t;
+inline constexpr Incarnation kLastIncarnation = UINT32_MAX;
 
 // The subject is a rank unless a host is named. The payload follows the colon.
 enum class Kind : std::uint16_t {
@@ -27,7 +27,7 @@ enum class Kind : std::uint16_t {
   failures_watched,
   kill,  // and back down to all agents
 
-  // From gaspi_run to the ranks. Each begins with the first and last session that it concerns.
+  // From gaspi_run to the ranks. Each begins with the first and last incarnation that it concerns.
   gathered,  // : every rank's contribution
   refusal,   // : why no further exchange can succeed
   death,

@@ -104,7 +104,7 @@ class AgentBootstrap final : public Bootstrap {
 
   void note(const Frame& frame) {
     ByteReader reader(frame.payload);
-    reader.get_raw(2 * sizeof(Session));
+    reader.get_raw(2 * sizeof(Incarnation));
     if (frame.kind == Kind::death) {
       deaths_.push_back(frame.subject);
     } else if (!refusal_.empty()) {
