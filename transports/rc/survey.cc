@@ -143,6 +143,7 @@ std::vector<Port> find_ports(const Wishes& wishes) {
 
 Offer offer_ports(const std::vector<Port>& ports, int priority) {
   std::vector<std::string> descriptions;
+  descriptions.reserve(ports.size());
   for (const Port& port : ports) descriptions.push_back(port.describe());
   return {ports.front().active ? priority : kLastResort, join(descriptions, ", ")};
 }
