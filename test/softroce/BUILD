@@ -57,33 +57,42 @@ gasket_binary(
     ],
 ) for name in if_found(["ibverbs"], ["scenario"])]
 
-cc_binary(
-    name = "adapter_tests",
+# Two programs: librdmacm keeps an adapter open for good, and the jobs' tests remove adapters.
+[cc_binary(
+    name = name,
     testonly = True,
-    srcs = [
-        "jobs_test.cc",
-        "node.cc",
-        "node.h",
-        "plugins_test.cc",
-    ],
+    srcs = sources,
     copts = WARNINGS,
     data = [
         "as_own_host",
         ":work_requests",
         "//:prefix/bin/gaspi_run",
-    ] + if_found(["ibverbs"], [":scenario"]),
+    ] + if_found(
+        ["ibverbs"],
+        [":scenario"],
+    ),
     linkopts = ["-lgmock_main"],
     deps = [
         "//runtime/plugin:interface",
         "//test/support",
         "@system//:gtest",
     ],
-)
+) for name, sources in {
+    "jobs": ["jobs_test.cc"],
+    "plugins": [
+        "node.cc",
+        "node.h",
+        "plugins_test.cc",
+    ],
+}.items()]
 
-guest_test(
-    name = "adapter_test",
-    program = "//test/softroce:adapter_tests",
-)
+[guest_test(
+    name = program + "_test",
+    program = "//test/softroce:" + program,
+) for program in [
+    "jobs",
+    "plugins",
+]]
 
 guest_test(
     name = "conformance_test",
