@@ -292,6 +292,8 @@ bool SendLane::reap() {
       note_failure(queue, request, entry.status);
     for (std::uint32_t index = 0; index < earlier; ++index) retire_next(queue, true);
     retire_next(queue, succeeded);
+    // The wait that was foreseen will find nothing to do, and so will not come here.
+    if (queue.outstanding() == 0 && queue.burst == queue.last_burst) queue.burst = 0;
   }
   return !batch.empty();
 }
