@@ -63,8 +63,8 @@ constexpr Setting kTable[] = {
 
     // Tracing; the layer reads these by itself
     text_row("GASPI_TRACE_DIR", "gaspi-trace", "The folder into which libgaspi_trace writes."),
-    choice_row("GASPI_TRACE_MODE", "events", "events,summary",
-               "Whether libgaspi_trace records every call, or only counters."),
+    text_row("GASPI_TRACE_MODE", "events",
+             "What libgaspi_trace records: events for every call, or summary for counters."),
 
     // Topology
     text_row("GASPI_MAPPER", "", "The plugin that places grids. Unset: the best proposal wins."),
