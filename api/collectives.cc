@@ -57,7 +57,7 @@ Status reduce(Runtime& runtime, const void* send, void* receive, std::size_t siz
               Reduction::Operation operation, gaspi_group_t id, const Deadline& deadline) {
   if (send == nullptr || receive == nullptr) return Status::null_pointer;
   return counted(Counter::reductions,
-                 runtime.groups->use(id, Activity::reduction, [&](Group& group) {
+                 runtime.groups->use_in_turn(id, Activity::reduction, deadline, [&](Group& group) {
                    return group.reduction().run({as_buffer(send), size}, as_buffer(receive),
                                                 operation, deadline);
                  }));
@@ -115,10 +115,10 @@ GASKET_EXPORT(gaspi_group_ranks);
 
 gaspi_return_t pgaspi_barrier(gaspi_group_t group, gaspi_timeout_t timeout_ms) {
   return with_runtime([&](Runtime& runtime) {
-    return counted(Counter::barriers,
-                   runtime.groups->use(group, Activity::barrier, [&](Group& found) {
-                     return found.barrier(Deadline(timeout_ms));
-                   }));
+    const Deadline deadline(timeout_ms);
+    return counted(Counter::barriers, runtime.groups->use_in_turn(
+                                          group, Activity::barrier, deadline,
+                                          [&](Group& found) { return found.barrier(deadline); }));
   });
 }
 GASKET_EXPORT(gaspi_barrier);

@@ -317,7 +317,8 @@ gaspi_return_t gaspi_atomic_compare_swap(gaspi_segment_id_t segment_id, gaspi_of
 /**@}*/
 /** @name Collectives
  * Every member of a committed group calls them. A barrier and a reduction may be under way on one
- * group together. They fail, on every member, when a member's part can never arrive. */
+ * group together; threads that call the same one take turns. They fail, on every member, when a
+ * member's part can never arrive. */
 /**@{*/
 
 /** Waits until every member has called it. Writes that members have posted to each other before

@@ -27,15 +27,24 @@ class GroupTable {
   unsigned count();
   Status members(std::uint8_t id, std::vector<Rank>& ranks);
 
-  // Calls `body` with a committed group.
+  // Calls `body` with a committed group, unless another thread is in that activity.
   template <typename Body>
-  [[gnu::always_inline]] Status use(std::uint8_t id, Activity activity, Body body) {
-    Slot& slot = slots_[id];
-    const Turn turn(slot, activity);
-    if (!turn) [[unlikely]]
-      return Status::collective_active;
-    Group* group = slot.committed.load(std::memory_order_acquire);
-    return group != nullptr ? body(*group) : Status::bad_group;
+  Status use(std::uint8_t id, Activity activity, Body body) {
+    const Turn turn(slots_[id], activity);
+    return turn ? call(slots_[id], body) : Status::collective_active;
+  }
+
+  // Like `use`, but waits for the other thread. GPI-2 does, and programs rely on it.
+  template <typename Body>
+  [[gnu::always_inline]] Status use_in_turn(std::uint8_t id, Activity activity,
+                                            const Deadline& deadline, Body body) {
+    Turn turn(slots_[id], activity);
+    if (!turn) [[unlikely]] {
+      const Status status =
+          context_.progress.wait_until(deadline, [&] { return turn.ask_again(); });
+      if (status != Status::success) return status;
+    }
+    return call(slots_[id], body);
   }
 
  private:
@@ -59,11 +68,18 @@ class GroupTable {
       if (granted_) busy_.store(false, std::memory_order_release);
     }
     explicit operator bool() const { return granted_; }
+    bool ask_again() { return granted_ = !busy_ && !busy_.exchange(true); }
 
    private:
     std::atomic<bool>& busy_;
     bool granted_;
   };
+
+  template <typename Body>
+  [[gnu::always_inline]] static Status call(const Slot& slot, Body& body) {
+    Group* group = slot.committed.load(std::memory_order_acquire);
+    return group != nullptr ? body(*group) : Status::bad_group;
+  }
 
   Status start_commit(std::uint8_t id);
 

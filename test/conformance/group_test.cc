@@ -1,5 +1,6 @@
 // Groups and barriers.
 #include <array>
+#include <atomic>
 #include <deque>
 
 #include "test/conformance/suite.h"
@@ -162,18 +163,22 @@ TEST(Barrier, OverlapsWithAReduction) {
   ok(meet(GASPI_BLOCK));
 }
 
-TEST(Barrier, RefusesASecondThread) {
+// Rank 0's threads overlap, since the others come only once both have been seen waiting.
+TEST(Barrier, LetsASecondThreadTakeItsTurn) {
   NEEDS_RANKS(2);
   const Segment signals(0, 1);
   if (my_rank() != 0) {
     take(signals, 0);
+    barrier();
     return barrier();
   }
+  std::atomic<unsigned> waiting = 0;
   on_threads(2, [&](unsigned) {
-    const gaspi_return_t result = gaspi_barrier(GASPI_GROUP_ALL, GASPI_BLOCK);
-    if (result == GASPI_SUCCESS) return;
-    returns(GASPI_ERR_ACTIVE_COLL, result);
-    for (gaspi_rank_t rank = 1; rank < rank_count(); ++rank) notify(signals, rank, 0);
+    times_out([](gaspi_timeout_t timeout) { return gaspi_barrier(GASPI_GROUP_ALL, timeout); });
+    if (++waiting == 2) {
+      for (gaspi_rank_t rank = 1; rank < rank_count(); ++rank) notify(signals, rank, 0);
+    }
+    barrier();
   });
 }
 
