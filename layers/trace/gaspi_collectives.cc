@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "layers/trace/gaspi_call.h"
+#include "runtime/base/spin_lock.h"
 
 using gasket::trace::Field;
 using gasket::trace::GaspiCall;
@@ -57,7 +58,7 @@ void learn_job() {
   teams[GASPI_GROUP_ALL] = {0, ranks, self};
 }
 
-// Follows the calls of one name. GASPI allows one of them at a time on each group.
+// Follows the calls of one name. Threads that make them on one group take turns in the library.
 class Series {
  public:
   gaspi_return_t record(GaspiCall& call, gaspi_group_t group, gaspi_size_t bytes) {
@@ -78,6 +79,7 @@ class Series {
   };
 
   struct Progress {
+    gasket::SpinLock lock;
     std::uint64_t team = 0;
     std::uint64_t finished = 0;
     std::uint64_t first_attempt = 0;  // 0 unless a call has timed out
@@ -86,7 +88,9 @@ class Series {
   Place advance(const GaspiCall& call, gaspi_group_t group) {
     if (call.result() == GASPI_ERR_ACTIVE_COLL) return {};  // the progress is another thread's
     Progress& progress = progress_[group];
-    if (progress.first_attempt == 0) progress.first_attempt = call.start();
+    const std::lock_guard lock(progress.lock);
+    if (progress.first_attempt == 0 || call.start() < progress.first_attempt)
+      progress.first_attempt = call.start();
     if (call.result() == GASPI_TIMEOUT) return {};
     const std::uint64_t earlier = call.start() - std::exchange(progress.first_attempt, 0);
     if (!call.succeeded()) return {};
