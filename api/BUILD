@@ -14,10 +14,6 @@ gasket_library(
     name = "entry_points",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
-    copts = [
-        "-fno-plt",
-        "-fomit-frame-pointer",
-    ],
     visibility = ["//api:__subpackages__"],
     deps = [
         ":headers",

@@ -3,7 +3,9 @@
 load("@system//:found.bzl", "FOUND")
 
 WARNINGS = ["-Wall", "-Wextra"]
-_COPTS = WARNINGS + ["-fvisibility=hidden"]
+
+# The data path is a chain of short functions, where the price of each call shows.
+_COPTS = WARNINGS + ["-fvisibility=hidden", "-fno-plt", "-fomit-frame-pointer"]
 
 def if_found(libraries, items):
     """Returns `items` when all the optional `libraries` are installed, else nothing."""

@@ -68,7 +68,7 @@ class ByteReader {
     return value;
   }
   ByteView get_raw(std::size_t size) {
-    if (size > rest_.size()) throw Error(Status::control_failed, "a message ends early");
+    if (size > rest_.size()) fail();
     const ByteView bytes = rest_.first(size);
     rest_ = rest_.subspan(size);
     return bytes;
@@ -82,6 +82,11 @@ class ByteReader {
   ByteView rest() const { return rest_; }
 
  private:
+  // Out of line, so that the reads themselves are inlined.
+  [[noreturn, gnu::cold, gnu::noinline]] static void fail() {
+    throw Error(Status::control_failed, "a message ends early");
+  }
+
   ByteView rest_;
 };
 

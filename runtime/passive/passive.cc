@@ -33,7 +33,7 @@ Passive::Passive(const Job& job, const Limits& limits, Progress& progress, Membe
 }
 
 // In a read section.
-Status Passive::locate(const Buffer& buffer, std::byte*& address) const {
+inline Status Passive::locate(const Buffer& buffer, std::byte*& address) const {
   if (buffer.size == 0 || buffer.size > limits_.passive_bytes) return Status::bad_transfer_size;
   const Segment* segment = segments_.find(SegmentId(buffer.segment));
   if (segment == nullptr) return Status::bad_segment;
@@ -65,7 +65,7 @@ Status Passive::send(const Buffer& buffer, Rank peer, const Deadline& deadline) 
   return status;
 }
 
-Passive::Start Passive::start_send(const Arguments& arguments) {
+inline Passive::Start Passive::start_send(const Arguments& arguments) {
   const BiasedLock::Guard guard(lock_);
   const auto [call, is_new] = sends_.claim(arguments, limits_.passive_sends);
   if (!is_new) return {call, 0, 0};
@@ -79,7 +79,8 @@ Passive::Start Passive::start_send(const Arguments& arguments) {
   return {call, last_number_, std::uint32_t(owed)};
 }
 
-void Passive::transmit(Rank peer, std::uint32_t number, std::uint32_t receipt, ByteView data) {
+inline void Passive::transmit(Rank peer, std::uint32_t number, std::uint32_t receipt,
+                              ByteView data) {
   PassiveRecord record{receipt, number, data.size()};
   const std::size_t limit = messenger_.max_payload<PassiveRecord>(peer);
   for (; !data.empty(); record.receipt = 0) {
@@ -98,7 +99,8 @@ Status Passive::receive(const Buffer& buffer, Rank& sender, const Deadline& dead
   return status;
 }
 
-Status Passive::take_letter(const Buffer& buffer, Rank& sender, std::uint64_t& receipt_to_send) {
+inline Status Passive::take_letter(const Buffer& buffer, Rank& sender,
+                                   std::uint64_t& receipt_to_send) {
   const ReadSection section;
   std::byte* data = nullptr;
   if (const Status status = locate(buffer, data); status != Status::success) return status;
@@ -152,20 +154,26 @@ void Passive::handle(Rank sender, ByteReader body) {
   }
   if (record.number == 0) return;
 
-  auto letter = std::ranges::find_if(incomplete_, [&](const Letter& begun) {
-    return begun.sender == sender && begun.number == record.number;
-  });
-  if (letter == incomplete_.end()) {
+  const ByteView part = body.rest();
+  const bool is_whole = part.size() == record.size;
+  auto letter =
+      is_whole ? incomplete_.end() : std::ranges::find_if(incomplete_, [&](const Letter& begun) {
+        return begun.sender == sender && begun.number == record.number;
+      });
+  if (letter != incomplete_.end()) {
+    letter->bytes.insert(letter->bytes.end(), part.begin(), part.end());
+    if (letter->bytes.size() >= letter->size) inbox_.splice(inbox_.end(), incomplete_, letter);
+  } else {
     if (spare_.empty()) spare_.emplace_back();
-    incomplete_.splice(incomplete_.end(), spare_, letter = spare_.begin());
+    letter = spare_.begin();
     letter->sender = sender;
     letter->number = record.number;
     letter->size = record.size;
-    letter->bytes.clear();
+    letter->bytes.resize(part.size());
+    copy_bytes(letter->bytes.data(), part.data(), part.size());
+    std::list<Letter>& shelf = is_whole ? inbox_ : incomplete_;
+    shelf.splice(shelf.end(), spare_, letter);
   }
-  letter->bytes.insert(letter->bytes.end(), body.rest().begin(), body.rest().end());
-  if (letter->bytes.size() < letter->size) return;
-  inbox_.splice(inbox_.end(), incomplete_, letter);
   waiting_.store(inbox_.size(), kRelaxed);
 }
 

@@ -33,13 +33,6 @@ bool Progress::drain() {
   return rounds > 0;
 }
 
-void Progress::note_work() {
-  if (!program_polls_.load(std::memory_order_relaxed)) program_polls_ = true;
-  // A parked service thread would be woken, in vain, by each message that this thread takes.
-  attend();
-  if (sleepers_.load(std::memory_order_relaxed) != 0) wake_waiters();
-}
-
 void Progress::wake_waiters() {
   ++activity_;
   if (sleepers_ != 0) ::syscall(SYS_futex, &activity_, FUTEX_WAKE_PRIVATE, INT_MAX);

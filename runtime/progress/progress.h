@@ -133,7 +133,12 @@ class Progress {
     for (ProgressSource* source : sources_) worked |= source->progress();
     return worked;
   }
-  void note_work();
+  void note_work() {
+    if (!program_polls_.load(std::memory_order_relaxed)) program_polls_ = true;
+    // A parked service thread would be woken, in vain, by each message that this thread takes.
+    attend();
+    if (sleepers_.load(std::memory_order_relaxed) != 0) wake_waiters();
+  }
   void yield(Clock::time_point now);
 
   EventLoop& events_;

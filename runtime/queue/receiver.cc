@@ -16,7 +16,12 @@ void Receiver::completed(Cookie cookie, bool succeeded, std::uint64_t old_value)
 void Receiver::received(Rank sender, ByteView message) {
   for (ByteReader reader(message); !reader.rest().empty();) {
     const auto header = reader.get<RecordHeader>();
-    handle(sender, header, ByteReader(reader.get_raw(header.body_size)));
+    const ByteReader body(reader.get_raw(header.body_size));
+    if (header.type <= RecordType::answer) {
+      handle(sender, header, body);
+    } else {
+      handlers_.at(std::size_t(header.type))(sender, header.argument, body);
+    }
     const std::size_t padding = round_up(header.body_size, kRecordAlignment) - header.body_size;
     reader.get_raw(std::min(padding, reader.rest().size()));
   }
@@ -46,10 +51,8 @@ void Receiver::handle(Rank sender, const RecordHeader& header, ByteReader body) 
     }
     case RecordType::flush:
       return answer({body.get<QuestionRecord>().question, 1, 0}, false);
-    case RecordType::answer:
-      return queues_.lane(header.argument).take_answer(sender, body.get<AnswerRecord>());
     default:
-      return handlers_.at(std::size_t(header.type))(sender, header.argument, body);
+      return queues_.lane(header.argument).take_answer(sender, body.get<AnswerRecord>());
   }
 }
 

@@ -2,6 +2,23 @@
 
 namespace gasket::shm {
 
+namespace {
+
+// Most parts are a few words, for which a call would cost more than the copy.
+inline void copy_part(std::byte* to, ByteView from) {
+  const std::size_t size = from.size();
+  if (size >= 16 && size <= 32) {
+    std::memcpy(to, from.data(), 16);
+    std::memcpy(to + size - 16, from.data() + size - 16, 16);
+  } else if (size == 8) {
+    std::memcpy(to, from.data(), 8);
+  } else if (size != 0) {
+    std::memcpy(to, from.data(), size);
+  }
+}
+
+}  // namespace
+
 // Positions wrap at 2^32, and a message never straddles the ring's end.
 std::optional<std::uint32_t> RingWriter::find_room(std::uint32_t size) {
   constexpr std::uint32_t kBytes = RingMemory::kBytes;
@@ -37,10 +54,8 @@ bool RingWriter::write(const Message& message) {
     bytes_written_ = *start + size;
     target = &ring().bytes[*start % RingMemory::kBytes];
   }
-  std::memcpy(target, message.head.data(), message.head.size());
-  if (!message.tail.empty()) {
-    std::memcpy(target + message.head.size(), message.tail.data(), message.tail.size());
-  }
+  copy_part(target, message.head);
+  copy_part(target + message.head.size(), message.tail);
   cell.size = size;
   cell.stamp.store(++cells_written_, std::memory_order_release);
   return true;

@@ -122,7 +122,10 @@ class SharedMemory final : public Transport {
 
   // Only the lane's own posts change the table, under the mutex, so they may read it without.
   struct alignas(kCacheSeparation) Outbound {
-    std::unordered_map<Rank, std::optional<RingWriter>> rings;
+    using Rings = std::unordered_map<Rank, std::optional<RingWriter>>;
+
+    Rings rings;
+    Rings::value_type* last_used = nullptr;
   };
 
   void copy(Rank peer, const Operation& operation) {
@@ -140,10 +143,13 @@ class SharedMemory final : public Transport {
   }
 
   RingWriter* ring_to(Lane lane, Rank peer) {
-    auto& rings = outbound_[lane].rings;
-    if (const auto found = rings.find(peer); found != rings.end() && found->second) [[likely]] {
-      return &*found->second;
+    auto& [rings, last_used] = outbound_[lane];
+    if (last_used == nullptr || last_used->first != peer) {
+      const auto found = rings.find(peer);
+      last_used = found != rings.end() ? &*found : nullptr;
     }
+    if (last_used != nullptr && last_used->second) [[likely]]
+      return &*last_used->second;
     try {
       FileDescriptor file = create_memory_file("gasket-ring", sizeof(RingMemory));
       const std::lock_guard lock(outbound_mutex_);
