@@ -316,12 +316,18 @@ TEST_P(TcpProvider, APeerThatVanishesGivesEverythingBackAndHarmsNoOther) {
   post(victim, origin, transfer(Opcode::write, there, here, 32 * kMiB));
   victim.serve();
   origin.serve();
+  // Only the victim's own polling can answer this.
+  const Operation unanswered = flush();
+  ASSERT_TRUE(serve_until([&] {
+    return origin.transport->post(1, victim.rank(), {&unanswered, 1}, {}) == 1;
+  }));
   std::ignore = there.local.release();  // as in a process that dies
   victim.transport.reset();
   exchange(origin, survivor);
   origin.transport->reset(victim.rank());
-  EXPECT_TRUE(serve_until([&] { return origin.succeeded + origin.failed == 3; }));
-  EXPECT_GE(origin.failed, 1);
+  EXPECT_TRUE(serve_until([&] { return origin.succeeded + origin.failed == 4; }));
+  // The threads of `sockets` may really have finished the transfers before the victim went.
+  EXPECT_GE(origin.failed, std::string_view(GetParam()) == "sockets" ? 1 : 2);
   exchange(origin, survivor);
 }
 
