@@ -78,9 +78,9 @@ class Mailboxes {
   };
   Mail look(const Link& link, Bank bank, std::size_t size) const {
     const Place place = locate(link, bank, size);
-    return {
-        reinterpret_cast<Notification*>(link.memory + place.stamp)->load(std::memory_order_acquire),
-        link.memory + place.payload};
+    const auto* stamp = reinterpret_cast<Notification*>(link.memory + place.stamp);
+    return {remote_order::acquired(stamp->load(std::memory_order_acquire)),
+            link.memory + place.payload};
   }
 
   // A partner whose message has not left this process yet. A collective waits for that, so that the

@@ -1,6 +1,7 @@
 #include "runtime/control/channel.h"
 
 #include "runtime/config/log.h"
+#include "runtime/sync/remote_order.h"
 
 namespace gasket {
 namespace {
@@ -37,6 +38,7 @@ Channel::Channel(const Job& job, EventLoop& events, std::chrono::seconds silence
 
 void Channel::send(Rank peer, Topic topic, ByteView bytes, FileDescriptor file) {
   ++messages_sent_;
+  remote_order::release();
   if (peer != job_.rank) return dialler_.send(peer, topic, bytes, std::move(file));
   events_.soon([this, topic, copy = Bytes(bytes.begin(), bytes.end()),
                 shared_file = std::make_shared<FileDescriptor>(std::move(file))] {
@@ -74,6 +76,7 @@ void Channel::say_goodbye() {
 
 void Channel::deliver(Topic topic, ControlMessage message) {
   const Rank sender = message.sender;
+  remote_order::acquire();
   try {
     if (const Handler& handler = handlers_.at(std::size_t(topic))) handler(std::move(message));
   } catch (const std::exception& error) {

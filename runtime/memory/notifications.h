@@ -4,6 +4,7 @@
 
 #include "runtime/config/limits.h"
 #include "runtime/memory/segment_table.h"
+#include "runtime/sync/remote_order.h"
 #include "runtime/sync/thread_slot.h"
 
 namespace gasket {
@@ -32,6 +33,7 @@ class Notifications {
                                   : count == 1                                ? 1
                                                : scan_notifications(first, count);
       if (index == count) return Status::timeout;
+      remote_order::acquire();
       found = begin + index;
       return Status::success;
     });
@@ -47,6 +49,7 @@ class Notifications {
     }
     // Some programs poll with this call alone.
     if (old_value == 0) progress_.poll();
+    if (old_value != 0) remote_order::acquire();
     return Status::success;
   }
 

@@ -10,10 +10,12 @@ void notify(const Segment& segment, Notice notice) {
 }  // namespace
 
 void Receiver::completed(Cookie cookie, bool succeeded, std::uint64_t old_value) {
+  remote_order::acquire();
   static_cast<Request*>(cookie)->complete(succeeded, old_value);
 }
 
 void Receiver::received(Rank sender, ByteView message) {
+  remote_order::acquire();
   for (ByteReader reader(message); !reader.rest().empty();) {
     const auto header = reader.get<RecordHeader>();
     const ByteReader body(reader.get_raw(header.body_size));

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "runtime/memory/segment.h"
+#include "runtime/sync/remote_order.h"
 
 namespace gasket {
 
@@ -48,6 +49,7 @@ struct Notice {
 
   explicit operator bool() const { return value != 0; }
   void store_in(Notification* notifications) const {
+    remote_order::release();
     notifications[id].store(value, std::memory_order_release);
   }
 };
@@ -86,10 +88,11 @@ struct AtomicOperation {
   // Returns the old value.
   std::uint64_t apply(std::byte* segment_data) const {
     std::atomic_ref word(*reinterpret_cast<std::uint64_t*>(segment_data + offset));
-    if (compares == 0) return word.fetch_add(operand);
+    remote_order::release();
+    if (compares == 0) return remote_order::acquired(word.fetch_add(operand));
     std::uint64_t old_value = expected;
     word.compare_exchange_strong(old_value, operand);
-    return old_value;
+    return remote_order::acquired(old_value);
   }
 };
 

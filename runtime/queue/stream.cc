@@ -27,6 +27,7 @@ bool Stream::try_send_record(ByteView fixed, ByteView payload, bool needs_flush)
   const bool is_next =
       unposted_ == nullptr && !device_writes_unflushed_ && device_flush_ == nullptr;
   if (!is_next || !shared_.membership.state(peer_).healthy()) return false;
+  remote_order::release();
   const bool sent = route_.transport->post(shared_.lane, peer_, {}, {fixed, payload}) == 1;
   unconfirmed_ |= sent;
   return sent;

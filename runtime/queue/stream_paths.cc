@@ -303,6 +303,7 @@ bool Stream::device_writes_have_landed() {
 std::size_t Stream::post(std::span<const Operation> operations, const Message& trailer) {
   const auto request_of = [](const Operation& one) { return static_cast<Request*>(one.cookie); };
   for (const Operation& operation : operations) ++request_of(operation)->operations_under_way;
+  remote_order::release();
   const std::size_t accepted = route_.transport->post(shared_.lane, peer_, operations, trailer);
   for (const Operation& refused : operations.subspan(std::min(accepted, operations.size()))) {
     --request_of(refused)->operations_under_way;

@@ -75,6 +75,7 @@ TEST_P(Concurrency, ThreadsShareAQueueAndANotificationRange) {
 TEST_P(Concurrency, ANotificationIsNeverSeenHalfWritten) {
   constexpr gaspi_notification_t kEveryByte = 0x01010101;
   const Segment segment(0, 16, {GetParam()});
+  races_on_purpose(segment.data() + 8, 8);
   std::atomic<bool> finished = false;
   on_threads(my_rank() == 0 ? 2 : 1, [&](unsigned thread) {
     if (thread == 0) {
@@ -138,6 +139,7 @@ TEST_P(Concurrency, ASenderNeedNotCallTheLibraryAgain) {
   for (std::size_t at = 0; at < source.size(); at += size) {
     ok(gaspi_write(source, at, next_rank(), target, at, size, queue, GASPI_TEST));
   }
+  races_on_purpose(target.data() + target.size() - 8, 8);
   std::uint64_t last_word = 0;
   generate(std::as_writable_bytes(std::span(&last_word, 1)),
            source.pattern_of(previous_rank()) + (source.size() - 8));

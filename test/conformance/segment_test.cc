@@ -214,6 +214,7 @@ TEST_P(SegmentLife, AFlushOrdersAWriteBeforeLaterLoads) {
   const Segment flags(0, 1 + rounds, {GetParam()});
   std::ranges::fill_n(flags.data(), flags.size(), std::byte(0));
   flags.data()[rounds] = std::byte(1);
+  races_on_purpose(flags.data(), rounds);
   for (std::size_t round = 0; round < rounds; ++round) {
     barrier();
     std::size_t seen = 0;

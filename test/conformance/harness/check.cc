@@ -11,6 +11,10 @@
 
 #include "runtime/base/text.h"
 
+// NOLINTNEXTLINE(readability-identifier-naming): ThreadSanitizer's name
+extern "C" [[gnu::weak]] void AnnotateBenignRaceSized(const char* file, int line, const void* bytes,
+                                                      std::size_t size, const char* description);
+
 namespace gasket::test {
 namespace {
 
@@ -63,6 +67,10 @@ void sleep_until(const std::function<bool()>& holds) {
   for (int polls = 0; !holds(); ++polls) {
     if (polls >= kEagerPolls) std::this_thread::sleep_for(std::chrono::microseconds(100));
   }
+}
+
+void races_on_purpose(const void* bytes, std::size_t size) {
+  if (AnnotateBenignRaceSized != nullptr) AnnotateBenignRaceSized("", 0, bytes, size, "");
 }
 
 void sleep_milliseconds(unsigned milliseconds) {

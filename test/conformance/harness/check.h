@@ -46,6 +46,9 @@ void test_until_done(const TimedCall& call, Place place = {});
 // Polls without calling the library. Whoever runs the program limits the time.
 void sleep_until(const std::function<bool()>& holds);
 
+// Tells ThreadSanitizer, if it is there, that a test lets peers write these bytes at any moment.
+void races_on_purpose(const void* bytes, std::size_t size);
+
 void sleep_milliseconds(unsigned milliseconds);
 
 std::uint64_t number_argument(std::string_view argument);
