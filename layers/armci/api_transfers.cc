@@ -43,7 +43,11 @@ struct Accumulate {
 };
 
 Accumulate scaled(const char* call, int type, const void* scale) {
-  return guarded(call, [&] { return Accumulate{Scale::of(type, scale)}; });
+  return guarded(call, [&] {
+    if (type < ARMCI_ACC_INT || type > ARMCI_ACC_DCP) refuse("{} is not an ARMCI_ACC_ type", type);
+    return Accumulate{
+        {not_null(static_cast<const std::byte*>(scale), "the scale"), unsigned(type)}};
+  });
 }
 
 struct Vectors {

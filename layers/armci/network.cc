@@ -98,7 +98,7 @@ void Network::handle(gaspi_rank_t sender, ByteView message) {
       auto* data = const_cast<std::byte*>(reader.get_raw(record.data_size()).data());
       const Patch patch{{data, record.bytes}, record.rows(), record.bytes, record.count};
       if (record.action == Action::accumulate) {
-        armci::accumulate(patch, {record.extra, record.scale_type}, lock_);
+        armci::accumulate(patch, {record.extra.data(), record.scale_type}, lock_);
       } else {
         std::atomic_thread_fence(std::memory_order_release);  // it may be a flag that is polled
         copy(patch);
@@ -214,8 +214,9 @@ void Network::get(int rank, const Block& block, const Patch& patch) {
 }
 
 void Network::accumulate(int rank, const Block& block, const Patch& patch, const Scale& scale) {
-  pack_data(rank, block, patch,
-            {.action = Action::accumulate, .scale_type = scale.type, .extra = scale.value});
+  Record record{.action = Action::accumulate, .scale_type = std::uint8_t(scale.type)};
+  std::memcpy(record.extra.data(), scale.value, scale.element_size());
+  pack_data(rank, block, patch, record);
 }
 
 void Network::modify(int rank, std::byte* word_in_owner, const Update& update,

@@ -1,12 +1,8 @@
 #include "layers/armci/patch.h"
 
-#include "layers/armci/include/armci.h"
-
 #include <algorithm>
 #include <cstring>
 #include <mutex>
-
-#include "layers/armci/failure.h"
 
 namespace gasket::armci {
 namespace {
@@ -42,9 +38,7 @@ struct Complex {
 };
 
 template <typename T>
-void add_scaled(std::byte* target, const std::byte* source, std::size_t bytes,
-                const std::byte* scale) {
-  const T factor = load<T>(scale);
+void add_scaled(std::byte* target, const std::byte* source, std::size_t bytes, T factor) {
   for (std::size_t index = 0; index < bytes / sizeof(T); ++index) {
     const std::size_t offset = index * sizeof(T);
     store<T>(target + offset, load<T>(target + offset) + factor * load<T>(source + offset));
@@ -52,25 +46,31 @@ void add_scaled(std::byte* target, const std::byte* source, std::size_t bytes,
 }
 
 template <typename T>
-Scale::Value widen(const void* value) {
-  Scale::Value wide{};
-  std::memcpy(wide.data(), value, sizeof(T));
-  return wide;
+void accumulate_as(const Patch& patch, const std::byte* scale, SpinLock& lock) {
+  const T factor = load<T>(scale);
+  std::unique_lock guard(lock);
+  if (patch.count == 1 && patch.bytes == sizeof(T)) {  // as in every scatter
+    return add_scaled(patch.target.first, patch.source.first, sizeof(T), factor);
+  }
+  std::size_t under_lock = 0;
+  for (std::size_t row = 0; row < patch.count; ++row) {
+    for (std::size_t offset = 0; offset < patch.bytes; offset += kBytesUnderLock) {
+      if (under_lock >= kBytesUnderLock) {
+        guard.unlock();
+        under_lock = 0;
+        guard.lock();
+      }
+      const std::size_t bytes = std::min(kBytesUnderLock, patch.bytes - offset);
+      add_scaled(patch.target.at(row) + offset, patch.source.at(row) + offset, bytes, factor);
+      under_lock += bytes;
+    }
+  }
 }
 
-struct ElementType {
-  std::size_t size;
-  Scale::Value (*widen)(const void*);
-  decltype(&add_scaled<int>) add;
-};
-
-template <typename T>
-constexpr ElementType kElement{sizeof(T), widen<T>, add_scaled<T>};
-
 // By ARMCI_ACC_*. Integers wrap.
-constexpr ElementType kElementTypes[] = {kElement<unsigned>,       kElement<unsigned long>,
-                                         kElement<float>,          kElement<double>,
-                                         kElement<Complex<float>>, kElement<Complex<double>>};
+constexpr std::array kAccumulators = {
+    accumulate_as<unsigned>, accumulate_as<unsigned long>,  accumulate_as<float>,
+    accumulate_as<double>,   accumulate_as<Complex<float>>, accumulate_as<Complex<double>>};
 
 template <typename T>
 void modify_as(std::byte* word, const Update& update, std::byte* old_value) {
@@ -81,13 +81,6 @@ void modify_as(std::byte* word, const Update& update, std::byte* old_value) {
 
 }  // namespace
 
-Scale Scale::of(int type, const void* value) {
-  if (type < ARMCI_ACC_INT || type > ARMCI_ACC_DCP) refuse("{} is not an ARMCI_ACC_ type", type);
-  return {kElementTypes[type].widen(not_null(value, "the scale")), std::uint8_t(type)};
-}
-
-std::size_t Scale::element_size() const { return kElementTypes[type].size; }
-
 void copy(const Patch& patch) {
   for (std::size_t row = 0; row < patch.count; ++row) {
     std::memmove(patch.target.at(row), patch.source.at(row), patch.bytes);
@@ -95,21 +88,7 @@ void copy(const Patch& patch) {
 }
 
 void accumulate(const Patch& patch, const Scale& scale, SpinLock& lock) {
-  const auto add = kElementTypes[scale.type].add;
-  std::unique_lock guard(lock);
-  std::size_t under_lock = 0;
-  for (std::size_t row = 0; row < patch.count; ++row) {
-    for (std::size_t offset = 0; offset < patch.bytes; offset += kBytesUnderLock) {
-      if (under_lock >= kBytesUnderLock) {
-        guard.unlock();
-        under_lock = 0;
-        guard.lock();
-      }
-      const std::size_t bytes = std::min(kBytesUnderLock, patch.bytes - offset);
-      add(patch.target.at(row) + offset, patch.source.at(row) + offset, bytes, scale.value.data());
-      under_lock += bytes;
-    }
-  }
+  kAccumulators[scale.type](patch, scale.value, lock);
 }
 
 void modify(std::byte* word, const Update& update, std::byte* old_value, SpinLock& lock) {

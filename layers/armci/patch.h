@@ -26,14 +26,13 @@ struct Patch {
 
 // The factor of an accumulate.
 struct Scale {
-  using Value = std::array<std::byte, 16>;
+  // By ARMCI_ACC_*: int, long, float, double and the two complex types.
+  static constexpr std::array<std::uint8_t, 6> kElementSizes = {4, sizeof(long), 4, 8, 8, 16};
 
-  // `type` is one of ARMCI_ACC_*. Throws if it is not.
-  static Scale of(int type, const void* value);
-  std::size_t element_size() const;
+  std::size_t element_size() const { return kElementSizes[type]; }
 
-  Value value;
-  std::uint8_t type;
+  const std::byte* value;
+  unsigned type;
 };
 
 // A read-modify-write of an int or a long.

@@ -1,3 +1,4 @@
+load("//build:defs.bzl", "gasket_binary")
 load("//layers/armci:defs.bzl", "global_arrays_program", "with_global_arrays")
 
 global_arrays_program(
@@ -5,10 +6,17 @@ global_arrays_program(
     srcs = ["timings.c"],
 )
 
+[gasket_binary(
+    name = name,
+    srcs = ["round_trip.c"],
+    deps = ["@system//:openmpi"],
+) for name in with_global_arrays(["round_trip"])]
+
 [sh_binary(
     name = name,
     srcs = ["compare.sh"],
     data = [
+        ":round_trip",
         ":timings",
         ":timings_mpi",
     ],

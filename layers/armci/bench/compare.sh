@@ -1,27 +1,37 @@
 #!/bin/bash
 # Times Global Arrays on libarmci-gaspi and on ARMCI-MPI in alternating turns, and prints the medians.
+# Over TCP a bare socket takes its turn too: ARMCI-MPI's time over its round trip caps the ratio.
 # usage: bazel run //layers/armci/bench:compare -- host|tcp [TURNS]
 set -euo pipefail
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+programs=(timings timings_mpi)
 case ${1:-} in
   host) export GASPI_TRANSPORT=shm ;;
-  tcp) export GASPI_TRANSPORT=ofi OMPI_MCA_pml=ob1 OMPI_MCA_btl=tcp,self OMPI_MCA_osc=pt2pt \
-    OMPI_MCA_btl_tcp_if_include=lo ;;
+  tcp)
+    export GASPI_TRANSPORT=ofi OMPI_MCA_pml=ob1 OMPI_MCA_btl=tcp,self OMPI_MCA_osc=pt2pt \
+      OMPI_MCA_btl_tcp_if_include=lo
+    programs+=(round_trip)
+    ;;
   *) echo "usage: compare host|tcp [TURNS]" >&2 && exit 2 ;;
 esac
 
 for ((turn = 0; turn < ${2:-5}; turn++)); do
-  for program in timings timings_mpi; do
-    mpirun -n 2 --bind-to core "layers/armci/bench/$program" | awk -v p=$program '{print NR, $1, p, $2}'
+  for program in "${programs[@]}"; do
+    mpirun -n 2 --bind-to core "layers/armci/bench/$program" |
+      awk -v program="$program" '{print NR, $1, program, $2}'
   done
-done | sort -k1,1n -k4,4g | awk '
+done | sort -k4,4g | awk -v bare="${programs[2]:-}" '
   function median(row, program) { return times[row, program, int((count[row, program] + 1) / 2)] }
-  { name[$1] = $2; rows = $1; times[$1, $3, ++count[$1, $3]] = $4 }
+  { times[$2, $3, ++count[$2, $3]] = $4 }
+  $3 == "timings" { name[$1] = $2 }
   END {
-    printf "%-14s %12s %12s %6s\n", "microseconds", "armci-gaspi", "ARMCI-MPI", "ratio"
-    for (row = 1; row <= rows; row++) {
-      ours = median(row, "timings")
-      theirs = median(row, "timings_mpi")
-      printf "%-14s %12.3f %12.3f %6.1f\n", name[row], ours, theirs, theirs / ours
+    printf "%-14s %12s %12s %6s", "microseconds", "armci-gaspi", "ARMCI-MPI", "ratio"
+    print bare ? "  bare socket    cap" : ""
+    for (i = 1; i in name; i++) {
+      ours = median(name[i], "timings")
+      theirs = median(name[i], "timings_mpi")
+      least = median(name[i], bare)
+      printf "%-14s %12.3f %12.3f %6.2f", name[i], ours, theirs, theirs / ours
+      print least ? sprintf(" %12.3f %6.2f", least, theirs / least) : ""
     }
   }'

@@ -1,15 +1,17 @@
 /* Times Global Arrays' calls from rank 0 on the part of an array that rank 1 holds, and prints
- * "name<TAB>microseconds". Each round ends with GA_Sync, so all that it counts has landed. */
+ * "name<TAB>microseconds". Each round ends with GA_Sync, so all that it counts has landed.
+ * With a row's name as its argument, it runs only that one, and long enough for a profile. */
 #include <ga.h>
 #include <macdecls.h>
 #include <mpi.h>
 #include <stdio.h>
-#include <stdlib.h>
+#include <string.h>
 
 enum { SIDE = 512 };
 
 static int array, counter, width = SIDE, low[2] = {SIDE, 0}, high[2];
 static double buffer[SIDE * SIDE], one = 1;
+static const char* only_row;
 
 static void put(void) { NGA_Put(array, low, high, buffer, &width); }
 static void get(void) { NGA_Get(array, low, high, buffer, &width); }
@@ -24,6 +26,7 @@ static void put_and_fence(void) {
 
 /* Doubles the count until a round takes long enough. */
 static void measure(const char* name, void (*operation)(void), int side, int is_collective) {
+  if (only_row != NULL && strcmp(only_row, name) != 0) return;
   high[0] = low[0] + side - 1;
   high[1] = side - 1;
   operation();
@@ -34,7 +37,7 @@ static void measure(const char* name, void (*operation)(void), int side, int is_
     GA_Sync();
     double seconds = MPI_Wtime() - start;
     GA_Brdcst(&seconds, sizeof seconds, 0);
-    if (seconds < 0.02 || count < 4) continue;
+    if (seconds < (only_row != NULL ? 1 : 0.02) || count < 4) continue;
     if (GA_Nodeid() == 0) printf("%s\t%.3f\n", name, seconds * 1e6 / (double)count);
     return;
   }
@@ -43,6 +46,7 @@ static void measure(const char* name, void (*operation)(void), int side, int is_
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   GA_Initialize();
+  only_row = argv[1];
   if (GA_Nnodes() != 2) GA_Error("this needs 2 ranks, not", GA_Nnodes());
   array = NGA_Create(C_DBL, 2, (int[]){2 * SIDE, SIDE}, "array", (int[]){SIDE, SIDE});
   counter = NGA_Create(C_LONG, 1, (int[]){2}, "counter", (int[]){1});
