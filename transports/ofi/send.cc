@@ -17,7 +17,8 @@ constexpr std::size_t kMostFlushes = 1024;
 // If a connection breaks, only later traffic reveals it, so a rank that only waits sends some.
 constexpr std::chrono::milliseconds kProbeInterval{250};
 
-constexpr std::chrono::milliseconds kNudgeInterval{1};
+// Shorter than the 400 µs after which the target's service thread takes over from an idle waiter.
+constexpr std::chrono::microseconds kNudgeInterval{300};
 
 // Since the first such question after the provider last accepted something.
 Clock::duration time_waited(Link& link) {
