@@ -13,7 +13,7 @@ Runtime::Runtime(Environment& surroundings, Founding founding)
       membership(job, *environment.bootstrap, events, progress, channel),
       routes(job, environment.services, progress, channel, membership),
       directory(job, progress, channel, membership, routes),
-      segments(job, limits, progress, channel, membership, routes, directory),
+      segments(job, limits, events, progress, channel, membership, routes, directory),
       notifications(limits, progress, segments),
       queues(limits, events, progress, channel, membership, routes, directory),
       one_sided(job, limits, segments, directory, queues),

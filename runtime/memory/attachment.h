@@ -35,6 +35,7 @@ struct AttachReply {
     notifications,  // likewise, of a bound segment
     bound_data,     // likewise
     network_data,
+    by_message,  // the network transport has declined to register it
   };
 
   SegmentName name;

@@ -145,6 +145,7 @@ void Directory::take_reply(ControlMessage message) {
 void Directory::add_part(Rank owner, Attachment& attachment, const AttachReply& reply, ByteView key,
                          FileDescriptor file) const {
   using Part = AttachReply::Part;
+  if (reply.part == Part::by_message) return;
   const Route& route = reply.part == Part::network_data ? routes_.network() : routes_.local();
   const RemoteMemory* memory =
       attachment.parts.emplace_back(route.transport->attach(owner, key, std::move(file))).get();

@@ -83,10 +83,11 @@ Segment::Segment(SegmentName name, const Shape& shape, std::uint32_t notificatio
 
   if (local != nullptr) {
     shared_ = local->register_memory({memory_.data(), length, file_.get(), 0});
-    if (bound) bound_ = local->register_memory({data_, size_});
+    if (bound) bound_ = local->register_memory({.base = data_, .size = size_, .is_bound = true});
   }
   if (routes.network().transport != nullptr && !window) {
-    network_ = routes.network().transport->register_memory({data_, size_});
+    network_ = routes.network().transport->register_memory(
+        {.base = data_, .size = size_, .is_bound = bound});
   }
 }
 
@@ -98,10 +99,17 @@ std::size_t Segment::notification_offset() const {
   return std::size_t(reinterpret_cast<std::byte*>(notifications_) - memory_.data());
 }
 
-void Segment::discard_pages() {
+void Segment::withdraw() {
   network_.reset();
+  bound_.reset();
+  shared_.reset();
+}
+
+void Segment::discard_pages() {
   // A partner may have yet to read the last collective's result from a window.
-  if (file_ && name_.id < kFirstWindow) ::madvise(memory_.data(), memory_.size(), MADV_REMOVE);
+  if (name_.id >= kFirstWindow) return;
+  ::madvise(memory_.data(), memory_.size(), file_ ? MADV_REMOVE : MADV_DONTNEED);
+  file_ = {};
 }
 
 }  // namespace gasket

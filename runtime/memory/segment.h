@@ -70,6 +70,9 @@ class Segment {
     return is_bound() ? bound_.get() : shared_.get();
   }
 
+  // Ends the registrations. The memory stays mapped.
+  void withdraw();
+
   // Frees the pages even if a peer still maps them.
   void discard_pages();
 

@@ -6,16 +6,17 @@
 
 namespace gasket {
 
-SegmentTable::SegmentTable(const Job& job, const Limits& limits, Progress& progress,
-                           Channel& channel, Membership& membership, const Routes& routes,
-                           Directory& directory)
+SegmentTable::SegmentTable(const Job& job, const Limits& limits, EventLoop& events,
+                           Progress& progress, Channel& channel, Membership& membership,
+                           const Routes& routes, Directory& directory)
     : job_(job),
       limits_(limits),
       progress_(progress),
       channel_(channel),
       membership_(membership),
       routes_(routes),
-      directory_(directory) {
+      directory_(directory),
+      deleted_(events, channel, membership) {
   channel.on(Topic::attach_request,
              [this](const ControlMessage& message) { serve_attach(message); });
 }
@@ -35,6 +36,7 @@ Status SegmentTable::add(SegmentId id, const Segment::Shape& shape, SegmentDescr
   std::unique_lock lock(mutex_);
   if (const Status status = check_addition(id, shape); status != Status::success) return status;
   Entry& entry = entries_[id];
+  entry.epoch = membership_.epoch();
   const SegmentName name{id, ++last_serial_};
 
   // Touching and registering take long, and the service thread needs the table.
@@ -75,25 +77,36 @@ Status SegmentTable::remove(SegmentId id) {
   // A drain fails only during gaspi_proc_term, which then frees the segment.
   const auto drained = [&] { return id >= kFirstWindow || drain_(segment) == Status::success; };
   if (!drained()) return Status::error;
-  revoke(segment.name(), entry.attached_peers);
+  std::set<Rank> silent = revoke(segment.name(), entry.attached_peers);
   directory_.remove(job_.rank, segment.name());
   published_[id] = nullptr;
   wait_for_readers();
   if (!drained()) return Status::error;  // of what another thread posted meanwhile
-  segment.discard_pages();
+  const bool was_open = is_open_to_network(segment);
+  segment.withdraw();
   // Immediates name a segment by its id alone, so none may be left over for the next of that id.
   progress_.drain();
 
   lock.lock();
   const auto removed = entries_.extract(found);
   lock.unlock();
+  std::erase_if(silent,
+                [&](Rank peer) { return !was_open || &routes_.to(peer) != &routes_.network(); });
+  // The drain does not wait for requests to a peer that has been lost.
+  const bool has_seen_loss = was_open && entry.epoch != membership_.epoch();
+  deleted_.add({std::move(entry.segment), std::move(silent), has_seen_loss});
   return Status::success;
+}
+
+bool SegmentTable::is_open_to_network(const Segment& segment) const {
+  return !segment.is_bound() && routes_.network().transport != nullptr &&
+         segment.registration(routes_.network()) != nullptr;
 }
 
 // Peers get a moment to finish and to forget the segment: a late write would report a false
 // success, or break a device's whole connection. Their service threads answer; one that is stopped
-// does not hold us up for long.
-void SegmentTable::revoke(SegmentName name, const std::set<Rank>& peers) {
+// does not hold us up for long. Returns those that have not confirmed.
+std::set<Rank> SegmentTable::revoke(SegmentName name, const std::set<Rank>& peers) {
   const auto key = std::bit_cast<std::uint64_t>(name);
   std::set<Rank> awaited;
   for (const Rank peer : peers) {
@@ -103,17 +116,24 @@ void SegmentTable::revoke(SegmentName name, const std::set<Rank>& peers) {
   progress_.wait_until(
       Deadline(std::chrono::seconds(1)),
       [&] {
+        const auto is_gone = [&](Rank peer) { return membership_.state(peer).gone(); };
         std::erase_if(awaited, [&](Rank peer) {
-          return membership_.state(peer).gone() || channel_.ask(peer, Topic::revoke_segment, key);
+          return !is_gone(peer) && channel_.ask(peer, Topic::revoke_segment, key);
         });
-        return awaited.empty();
+        return std::ranges::all_of(awaited, is_gone);
       },
       Awaited::control);
   for (const Rank peer : peers) channel_.stop_asking(peer, Topic::revoke_segment, key);
+  return awaited;
 }
 
 void SegmentTable::clear() {
   for (std::atomic<Segment*>& segment : published_) segment = nullptr;
+  for (auto& [id, entry] : entries_) {
+    if (!entry.segment || !is_open_to_network(*entry.segment)) continue;
+    entry.segment->withdraw();
+    deleted_.keep(std::move(entry.segment));
+  }
   entries_.clear();
 }
 
@@ -162,13 +182,16 @@ void SegmentTable::serve_attach(const ControlMessage& message) {
       parts.emplace_back(Part::bound_data, segment->registration(routes_.local()));
     }
     if (request.wants_network != 0) {
-      parts.emplace_back(Part::network_data, segment->registration(routes_.network()));
+      const LocalMemory* memory = segment->registration(routes_.network());
+      const bool is_declined = memory == nullptr && segment->is_bound();
+      parts.emplace_back(is_declined ? Part::by_message : Part::network_data, memory);
     }
   }
 
   for (const auto& [part, memory] : parts) {
     const AttachReply reply{request.name, memory != nullptr ? segment->notification_offset() : 0,
-                            memory != nullptr ? part : Part::gone, part == parts.back().first, 0};
+                            memory != nullptr || part == Part::by_message ? part : Part::gone,
+                            part == parts.back().first, 0};
     ByteWriter writer;
     writer.put(reply).put_raw(memory != nullptr ? memory->key : Bytes());
     // If no descriptor is left for it, the peer learns that from the missing file.

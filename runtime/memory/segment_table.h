@@ -8,6 +8,7 @@
 #include <set>
 
 #include "runtime/config/limits.h"
+#include "runtime/memory/deleted_segments.h"
 #include "runtime/memory/directory.h"
 #include "runtime/memory/segment.h"
 
@@ -19,8 +20,9 @@ class SegmentTable {
   // Waits until no request of this rank uses the segment.
   using Drain = std::function<Status(const Segment&)>;
 
-  SegmentTable(const Job& job, const Limits& limits, Progress& progress, Channel& channel,
-               Membership& membership, const Routes& routes, Directory& directory);
+  SegmentTable(const Job& job, const Limits& limits, EventLoop& events, Progress& progress,
+               Channel& channel, Membership& membership, const Routes& routes,
+               Directory& directory);
 
   // The result stays valid to the end of the caller's read section.
   Segment* find(SegmentId id) const { return published_[id].load(std::memory_order_acquire); }
@@ -37,6 +39,9 @@ class SegmentTable {
 
   // Has `peer` told when the segment is deleted, as if it had attached it.
   void keep_informed(SegmentId id, Rank peer);
+
+  // The memory that the network knows stays mapped until the table is destroyed, which must be
+  // after the transports have closed.
   void clear();
 
   Status register_with(SegmentId id, Rank peer, const Deadline& deadline);
@@ -48,12 +53,14 @@ class SegmentTable {
   struct Entry {
     std::unique_ptr<Segment> segment;  // null while it is being made
     std::set<Rank> attached_peers;
+    std::uint32_t epoch = 0;  // of the membership, when it was made
     bool closing = false;
   };
 
   Status check_addition(SegmentId id, const Segment::Shape& shape) const;
   void serve_attach(const ControlMessage& message);
-  void revoke(SegmentName name, const std::set<Rank>& peers);
+  bool is_open_to_network(const Segment& segment) const;
+  std::set<Rank> revoke(SegmentName name, const std::set<Rank>& peers);
 
   const Job& job_;
   const Limits& limits_;
@@ -63,6 +70,7 @@ class SegmentTable {
   const Routes& routes_;
   Directory& directory_;
   Drain drain_;
+  DeletedSegments deleted_;
 
   std::array<std::atomic<Segment*>, kSegmentIds> published_{};
   std::mutex mutex_;

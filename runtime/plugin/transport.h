@@ -55,10 +55,12 @@ struct MemoryRange {
   std::size_t size = 0;
   int file = -1;
   std::size_t file_offset = 0;
+  bool is_bound = false;  // the program's own memory
 };
 
 // A registered range. Once its destructor returns, no peer reads or writes it any more, except
-// through a mapping of its file. The core drains its own requests first.
+// through a mapping of its file. The core drains its own requests first. Unless the range is bound,
+// a transfer with a peer that has stopped answering may go on: the core keeps the memory for it.
 class LocalMemory {
  public:
   virtual ~LocalMemory() = default;
@@ -168,6 +170,7 @@ class Transport {
 
   virtual Capabilities capabilities() const = 0;
 
+  // A network transport may return null for a bound range; the core then copies by message.
   virtual std::unique_ptr<LocalMemory> register_memory(const MemoryRange& range) = 0;
 
   // `key` and `file` are those of the owner's LocalMemory. Returns null if operations cannot reach

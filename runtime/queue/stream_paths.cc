@@ -43,7 +43,8 @@ Stream::Choice Stream::choose_path(const Request& request) const {
     return {attachment->notifications != nullptr ? Path::mapped : Path::message, attachment};
   if (attachment->data != nullptr) return {Path::mapped, attachment};
   const bool packs = request.kind == write && request.size <= can.max_packed_write;
-  return {attachment->memory == nullptr || packs ? Path::message : Path::device, attachment};
+  const bool reaches = attachment->memory != nullptr && request.local->registration(route_);
+  return {reaches && !packs ? Path::device : Path::message, attachment};
 }
 
 bool Stream::post_next() {

@@ -120,6 +120,14 @@ TEST(StoppedPeer, HoldsUpNeitherDeletionNorTerm) { expect_job({2, {"stopped_at_t
 TEST(DeletedSegment, IsNeverWrittenAgain) { expect_job({2, {"deleted_under_fire"}}); }
 TEST(DeletedSegment, IsSafeFromAPurgedRead) { expect_job({2, {"purged_read"}}); }
 
+TEST(DeletedSegment, IsSafeFromAPeerThatWasStoppedInATransfer) {
+  for (const char* direction : {"write", "read"}) {
+    for (const char* memory : {"allocated", "bound"}) {
+      expect_job({2, {"late_transfer", direction, memory}});
+    }
+  }
+}
+
 TEST(Init, IsNeededBeforeAnyCallAndTermEndsThat) { expect_quiet_job({2, {"whole_life", "2"}}); }
 TEST(Init, WithoutALauncherMakesAJobOfOne) { expect_quiet_job({0, {"whole_life", "1"}}); }
 

@@ -8,7 +8,8 @@
 namespace gasket::ofi {
 namespace {
 
-// Only a peer that is stopped or cut off takes this long, and it is waited for once.
+// Only a peer that is stopped or cut off takes this long, and it is waited for once. The core keeps
+// the memory for it.
 constexpr std::chrono::seconds kFenceLimit{2};
 
 }  // namespace
@@ -21,6 +22,8 @@ OfiLocalMemory::OfiLocalMemory(OfiTransport& transport, Registration registered)
 OfiLocalMemory::~OfiLocalMemory() { owner.deregister(registration); }
 
 std::unique_ptr<LocalMemory> OfiTransport::register_memory(const MemoryRange& range) {
+  // The program may reuse its memory at once, and nothing can stop a transfer that has begun.
+  if (range.is_bound && traits_.over_tcp) return nullptr;
   const std::lock_guard guard(lock_);
   return std::make_unique<OfiLocalMemory>(
       *this, domain_.register_range(range.base, range.size,
