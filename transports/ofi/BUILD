@@ -21,6 +21,8 @@ load("//build:defs.bzl", "gasket_plugin", "gasket_test", "if_found")
         "ofi_test.cc",
         "stream.h",
         "test_rank.h",
+        "traits.cc",
+        "traits.h",
     ],
     data = ["//:prefix/lib64/gasket/transport_ofi.so"],
     deps = [

@@ -1,11 +1,12 @@
 #include "transports/ofi/domain.h"
 
 #include <rdma/fi_cm.h>
-#include <signal.h>
 #include <sys/random.h>
 
+#include <cerrno>
 #include <cstring>
 
+#include "runtime/base/blocked_signals.h"
 #include "runtime/base/text.h"
 
 namespace gasket::ofi {
@@ -14,21 +15,9 @@ namespace {
 constexpr std::size_t kCompletionQueueSize = 4096;
 constexpr std::size_t kLongestName = 256;
 
-// Threads that a provider starts meanwhile inherit the mask, and so leave the program's signals be.
-class SignalsBlocked {
- public:
-  SignalsBlocked() {
-    sigset_t all;
-    ::sigfillset(&all);
-    ::pthread_sigmask(SIG_SETMASK, &all, &before_);
-  }
-  SignalsBlocked(const SignalsBlocked&) = delete;
-  SignalsBlocked& operator=(const SignalsBlocked&) = delete;
-  ~SignalsBlocked() { ::pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-
- private:
-  sigset_t before_;
-};
+// When a client closes a connection before it has said anything, the TCP providers of 1.17 look at
+// errno. An old EAGAIN there makes them forget the socket without closing it.
+void forget_errno() { errno = 0; }
 
 }  // namespace
 
@@ -41,7 +30,8 @@ Bytes Endpoint::name() const {
 }
 
 fi_addr_t Endpoint::resolve(ByteView peer_name) const {
-  // The provider decides how much it reads, and wants it aligned.
+  // The provider decides how much it reads, and wants it aligned. For FI_ADDR_STR the manual asks
+  // for a pointer to the string, but `shm`, the provider that defaults to it, reads the string.
   Bytes padded(peer_name.begin(), peer_name.end());
   padded.resize(kLongestName);
   fi_addr_t address = FI_ADDR_NOTAVAIL;
@@ -51,7 +41,7 @@ fi_addr_t Endpoint::resolve(ByteView peer_name) const {
 }
 
 Domain::Domain(const fi_info& info) : info_(copy_of(&info)) {
-  const SignalsBlocked blocked;
+  const BlockedSignals blocked;  // for the threads that a provider starts
   fabric_ = open_fid<fid_fabric>("open its fabric", [&](auto made) {
     return library().fabric(info_->fabric_attr, made, nullptr);
   });
@@ -88,7 +78,7 @@ void Domain::open_completion_queue() {
 }
 
 Endpoint Domain::open_endpoint(const fi_info& info) {
-  const SignalsBlocked blocked;
+  const BlockedSignals blocked;  // for the threads that a provider starts
   Endpoint endpoint;
   fi_av_attr attributes{};
   attributes.type = FI_AV_TABLE;
@@ -132,11 +122,25 @@ Registration Domain::register_range(std::byte* base, std::size_t size, std::uint
   registration.descriptor = fi_mr_desc(handle);
   registration.remote = {fi_mr_key(handle),
                          has_mode(FI_MR_VIRT_ADDR) ? reinterpret_cast<std::uintptr_t>(base) : 0};
+  const bool is_remote = (access & (FI_REMOTE_READ | FI_REMOTE_WRITE)) != 0;
+  if (is_remote && registration.remote.key == FI_KEY_NOTAVAIL) require(-FI_ENOKEY, action);
   return registration;
+}
+
+ssize_t Domain::read_completions(std::span<fi_cq_data_entry> entries) {
+  forget_errno();
+  return fi_cq_read(completions_.get(), entries.data(), entries.size());
+}
+
+std::optional<fi_cq_err_entry> Domain::read_error() {
+  fi_cq_err_entry entry{};
+  if (fi_cq_readerr(completions_.get(), &entry, 0) != 1) return std::nullopt;
+  return entry;
 }
 
 bool Domain::prepare_to_sleep() {
   if (descriptor_ < 0) return false;
+  forget_errno();
   if (wait_set_) return fi_wait(wait_set_.get(), 0) == -FI_ETIMEDOUT;
   fid* queue = &completions_->fid;
   return fi_trywait(fabric_.get(), &queue, 1) == FI_SUCCESS;

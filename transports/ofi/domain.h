@@ -4,6 +4,9 @@
 #include <rdma/fi_domain.h>
 #include <rdma/fi_endpoint.h>
 
+#include <optional>
+#include <span>
+
 #include "runtime/base/bytes.h"
 #include "transports/ofi/library.h"
 
@@ -43,7 +46,9 @@ class Domain {
   Registration register_range(std::byte* base, std::size_t size, std::uint64_t access);
   bool needs_local_registration() const { return has_mode(FI_MR_LOCAL); }
 
-  fid_cq* completions() const { return completions_.get(); }
+  // As fi_cq_read. These and `prepare_to_sleep` need an endpoint to be open.
+  ssize_t read_completions(std::span<fi_cq_data_entry> entries);
+  std::optional<fi_cq_err_entry> read_error();
 
   // Whether it is safe to sleep on `descriptor`, which is -1 if the provider has none.
   bool prepare_to_sleep();

@@ -19,8 +19,8 @@ struct Link {
     std::uint16_t probe;
   };
 
-  // What a reset forgets.
-  struct Session {
+  // The state of this rank's traffic to the peer, which a reset forgets.
+  struct Outgoing {
     OutgoingStream stream;
     bool asked_for_address = false;
     bool connected = false;  // the provider has accepted something
@@ -39,7 +39,7 @@ struct Link {
   fi_addr_t address = FI_ADDR_NOTAVAIL;
   RemoteKey fence_word{};
 
-  Session session;
+  Outgoing outgoing;
   IncomingStream incoming;
   std::vector<Request*> early;  // received before a message that was sent before them
   std::deque<Flush> flushes;

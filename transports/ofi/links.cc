@@ -46,9 +46,9 @@ Link& OfiTransport::link_to(Rank peer) {
 }
 
 bool OfiTransport::is_usable(Link& link) {
-  if (link.session.failed) return false;
+  if (link.outgoing.failed) return false;
   if (link.has_address()) return true;
-  if (!std::exchange(link.session.asked_for_address, true)) {
+  if (!std::exchange(link.outgoing.asked_for_address, true)) {
     context_.send_control(link.peer, bytes_of(Notice::address_wanted));
   }
   return false;
@@ -98,7 +98,7 @@ void OfiTransport::handle_control(ControlMessage message) {
   const std::lock_guard guard(lock_);
   Link& link = link_to(message.sender);
   if (notice == Notice::failure) {
-    const bool is_current = reader.get<std::uint16_t>() == link.session.stream.epoch;
+    const bool is_current = reader.get<std::uint16_t>() == link.outgoing.stream.epoch;
     if (is_current || !link.has_address()) fail(link, reader.get_text());
     return;
   }
@@ -114,11 +114,18 @@ void OfiTransport::handle_control(ControlMessage message) {
 }
 
 void OfiTransport::fail(Link& link, std::string_view cause) {
-  if (std::exchange(link.session.failed, true)) return;
+  if (std::exchange(link.outgoing.failed, true)) return;
   abandon_flushes(link);
   failures_.push_back({link.peer, text("ofi, provider {}, to rank {} on {}: {}", provider_.name(),
                                        link.peer, context_.host_name(link.peer), cause)});
   context_.wake();
+}
+
+// For an error of the completion queue or an endpoint, which names no peer.
+void OfiTransport::fail_all(long error) {
+  for (const std::unique_ptr<Link>& link : links_) {
+    if (link) fail(*link, error_text(error));
+  }
 }
 
 void OfiTransport::fail_both_ends(Link& link, std::uint16_t peer_epoch, std::string_view cause) {
@@ -142,10 +149,10 @@ void OfiTransport::reset(Rank peer) {
   std::erase_if(failures_, [&](const Failure& failure) { return failure.peer == peer; });
   std::erase(owed_, link);
   link->listed_as_owed = false;
-  const std::uint16_t epoch = link->session.stream.epoch + 1;
+  const std::uint16_t epoch = link->outgoing.stream.epoch + 1;
   link->given_up = true;
-  link->session = {};
-  link->session.stream.epoch = epoch;
+  link->outgoing = {};
+  link->outgoing.stream.epoch = epoch;
 }
 
 Transport::Counters OfiTransport::counters() const {

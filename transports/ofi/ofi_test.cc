@@ -5,13 +5,16 @@
 #include <signal.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <numeric>
 #include <set>
+#include <sstream>
 #include <thread>
 
 #include "runtime/base/deadline.h"
 #include "transports/ofi/stream.h"
 #include "transports/ofi/test_rank.h"
+#include "transports/ofi/traits.h"
 
 namespace gasket::ofi {
 namespace {
@@ -53,21 +56,37 @@ Operation flush() {
   return operation;
 }
 
-std::set<std::string> listening_addresses() {
-  std::set<std::string> addresses;
+std::vector<sockaddr_storage> listeners() {
+  std::vector<sockaddr_storage> addresses;
   for (int file = 0; file < 1024; ++file) {
     int listens = 0;
     socklen_t size = sizeof listens;
     if (::getsockopt(file, SOL_SOCKET, SO_ACCEPTCONN, &listens, &size) != 0 || !listens) continue;
-    sockaddr_storage storage{};
-    auto* address = reinterpret_cast<sockaddr*>(&storage);
-    size = sizeof storage;
+    size = sizeof(sockaddr_storage);
+    ::getsockname(file, reinterpret_cast<sockaddr*>(&addresses.emplace_back()), &size);
+  }
+  return addresses;
+}
+
+std::set<std::string> listening_addresses() {
+  std::set<std::string> addresses;
+  for (const sockaddr_storage& address : listeners()) {
     char digits[NI_MAXHOST] = "";
-    ::getsockname(file, address, &size);
-    ::getnameinfo(address, size, digits, sizeof digits, nullptr, 0, NI_NUMERICHOST);
+    ::getnameinfo(reinterpret_cast<const sockaddr*>(&address), sizeof address, digits,
+                  sizeof digits, nullptr, 0, NI_NUMERICHOST);
     addresses.insert(digits);
   }
   return addresses;
+}
+
+std::ptrdiff_t open_files() {
+  return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
+}
+
+std::size_t resident_bytes() {
+  std::size_t pages = 0;
+  std::istringstream(test::read_file("/proc/self/statm")) >> pages >> pages;
+  return pages * ::getpagesize();
 }
 
 class Ranks : public testing::TestWithParam<const char*> {
@@ -137,6 +156,7 @@ class Ranks : public testing::TestWithParam<const char*> {
 
 class AnyProvider : public Ranks {};
 class TcpProvider : public Ranks {};
+class CurrentTcpProvider : public Ranks {};
 
 // This runs first, so it is what loads libfabric.
 TEST(Loading, KeepsTheProgramsSignalHandlers) {
@@ -176,6 +196,43 @@ TEST(Streams, TellEarlyHeadersFromLateOnesAcrossTheWrap) {
     ASSERT_EQ(stream.admit(after(count), true), IncomingStream::Verdict::in_order);
     ASSERT_TRUE(stream.is_late(after(count)));
   }
+}
+
+// What fi_getinfo might say of a provider that needs an adapter.
+struct Attributes {
+  Attributes() {
+    fabric.prov_name = name.data();
+    transmit.msg_order = receive.msg_order =
+        FI_ORDER_SAS | FI_ORDER_WAW | FI_ORDER_RAW | FI_ORDER_SAW;
+    endpoint.max_msg_size = endpoint.max_order_waw_size = endpoint.max_order_raw_size = kMiB;
+    info.tx_attr = &transmit, info.rx_attr = &receive, info.ep_attr = &endpoint;
+    info.domain_attr = &domain, info.fabric_attr = &fabric;
+  }
+
+  std::string name = "adapter";
+  fi_tx_attr transmit{};
+  fi_rx_attr receive{};
+  fi_ep_attr endpoint{};
+  fi_domain_attr domain{};
+  fi_fabric_attr fabric{};
+  fi_info info{};
+};
+
+TEST(Attributes, OrderHoldsOnlyBelowItsSizeAndWhereBothSidesKeepIt) {
+  Attributes provider;
+  EXPECT_TRUE(Traits(provider.info).capabilities.ordered);
+  EXPECT_LT(Traits(provider.info).capabilities.max_transfer, kMiB);
+  provider.receive.msg_order = FI_ORDER_SAS;
+  EXPECT_FALSE(Traits(provider.info).capabilities.ordered);
+  EXPECT_TRUE(Traits(provider.info).confirms_writes);
+}
+
+TEST(Attributes, BuffersMustNotOutliveTheirEndpoint) {
+  Attributes provider;
+  provider.domain.mr_mode = FI_MR_ENDPOINT;
+  EXPECT_TRUE(is_servable(provider.info));
+  provider.domain.mr_mode |= FI_MR_LOCAL;
+  EXPECT_FALSE(is_servable(provider.info));
 }
 
 TEST_P(AnyProvider, AMessageTrailsItsWriteAndAReadSeesIt) {
@@ -408,6 +465,36 @@ TEST_P(TcpProvider, AMessageFromAnotherJobIsDropped) {
   exchange(member, colleague);
 }
 
+TEST_P(CurrentTcpProvider, StrayClientsLeaveNothingBehindAndStopNobody) {
+  TestRank &member = add(), &colleague = add();
+  exchange(member, colleague);
+  const std::vector<sockaddr_storage> ports = listeners();
+  std::string chatter;
+  while (chatter.size() < kMiB) chatter += "GET / HTTP/1.1\r\nHost: localhost\r\n\r\n";
+
+  // One in three says nothing, one a little, and one as much as the socket takes.
+  const auto visit = [&](int clients) {
+    for (int client = 0; client < clients; ++client) {
+      const sockaddr_storage& port = ports[client % ports.size()];
+      FileDescriptor stray(::socket(port.ss_family, SOCK_STREAM, 0));
+      ASSERT_EQ(::connect(stray.get(), reinterpret_cast<const sockaddr*>(&port), sizeof port), 0);
+      const std::size_t size = std::array<std::size_t, 3>{0, 5, chatter.size()}[client % 3];
+      ::send(stray.get(), chatter.data(), size, MSG_DONTWAIT | MSG_NOSIGNAL);
+      exchange(member, colleague);
+      stray = {};
+      errno = EAGAIN;  // as after any read of a quiet socket
+      serve_for(2ms);
+    }
+  };
+  visit(30);
+  const std::size_t bytes = resident_bytes();
+  const auto files = open_files();
+  visit(120);
+  EXPECT_TRUE(serve_until([&] { return open_files() <= files; }, 10s)) << open_files() - files;
+  EXPECT_LT(resident_bytes(), bytes + 16 * kMiB);
+  EXPECT_TRUE(member.failures.empty() && colleague.failures.empty());
+}
+
 TEST_P(TcpProvider, OneHostListensOnLoopbackAlone) {
   exchange(add(), add());
   EXPECT_THAT(listening_addresses(), ElementsAre("127.0.0.1"));
@@ -448,6 +535,9 @@ INSTANTIATE_TEST_SUITE_P(, AnyProvider,
                          testing::Values("net", "tcp;ofi_rxm", "sockets", "udp;ofi_rxd"),
                          provider_label);
 INSTANTIATE_TEST_SUITE_P(, TcpProvider, testing::Values("net", "tcp;ofi_rxm", "sockets"),
+                         provider_label);
+// The deprecated `sockets` takes whatever reaches its port for its own protocol.
+INSTANTIATE_TEST_SUITE_P(, CurrentTcpProvider, testing::Values("net", "tcp;ofi_rxm"),
                          provider_label);
 
 }  // namespace

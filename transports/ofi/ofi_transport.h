@@ -64,7 +64,7 @@ class OfiTransport final : public Transport {
   void reset(Rank peer) override;
   Counters counters() const override;
 
-  // Returns once no peer touches the memory any more.
+  // Returns once no peer that answers touches the memory any more.
   void deregister(Registration& registration);
 
  private:
@@ -87,6 +87,7 @@ class OfiTransport final : public Transport {
   void send_address(const Link& link);
   void take_address(Link& link, ByteReader& reader);
   void fail(Link& link, std::string_view cause);
+  void fail_all(long error);
   void fail_both_ends(Link& link, std::uint16_t peer_epoch, std::string_view cause);
   void abandon_flushes(Link& link);
 

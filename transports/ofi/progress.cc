@@ -53,18 +53,20 @@ bool OfiTransport::arm() {
   const std::lock_guard guard(lock_);
   for (auto& [address, endpoint] : endpoints_) post_receives(endpoint);
   armed_ = !std::exchange(needs_polling_, false) && inbox_.empty() && failures_.empty() &&
-           domain_.prepare_to_sleep();
+           (endpoints_.empty() || domain_.prepare_to_sleep());
   return armed_;
 }
 
 bool OfiTransport::poll() {
+  if (endpoints_.empty()) return false;
   for (auto& [address, endpoint] : endpoints_) post_receives(endpoint);
   fi_cq_data_entry entries[kCompletionBatch];
-  const ssize_t count = fi_cq_read(domain_.completions(), entries, kCompletionBatch);
+  const ssize_t count = domain_.read_completions(entries);
   if (count == -FI_EAVAIL) {
     take_error();
     return true;
   }
+  if (count < 0 && count != -FI_EAGAIN && count != -FI_EINTR) fail_all(count);
   for (ssize_t index = 0; index < count; ++index) take_completion(entries[index]);
   return count > 0;
 }
@@ -74,9 +76,11 @@ void OfiTransport::post_receives(Endpoint& endpoint) {
     Request* request = requests_.take(Request::Kind::receive);
     if (request == nullptr) return poll_soon();
     request->endpoint = &endpoint;
-    if (fi_recv(endpoint.handle.get(), request->buffer, traits_.buffer_size, request->descriptor,
-                FI_ADDR_UNSPEC, request) != 0) {
+    const ssize_t result = fi_recv(endpoint.handle.get(), request->buffer, traits_.buffer_size,
+                                   request->descriptor, FI_ADDR_UNSPEC, request);
+    if (result != 0) {
       requests_.give_back(*request);
+      if (result != -FI_EAGAIN && endpoint.posted_receives == 0) fail_all(result);
       return poll_soon();
     }
   }
@@ -84,6 +88,7 @@ void OfiTransport::post_receives(Endpoint& endpoint) {
 
 void OfiTransport::take_completion(const fi_cq_data_entry& entry) {
   if ((entry.flags & FI_REMOTE_WRITE) != 0) {
+    if ((entry.flags & FI_REMOTE_CQ_DATA) == 0) return;
     const auto stamp = std::bit_cast<WriteStamp>(entry.data);
     Link* link = stamp.proof == std::uint32_t(proof_) ? find_link(stamp.sender) : nullptr;
     if (link != nullptr) link->incoming.count_write(stamp.epoch);
@@ -99,8 +104,10 @@ void OfiTransport::take_completion(const fi_cq_data_entry& entry) {
 }
 
 void OfiTransport::take_error() {
-  fi_cq_err_entry entry{};
-  if (fi_cq_readerr(domain_.completions(), &entry, 0) != 1) return;
+  const std::optional<fi_cq_err_entry> error = domain_.read_error();
+  if (!error) return;
+  const fi_cq_err_entry& entry = *error;
+  if (entry.err == FI_EOVERRUN) return fail_all(entry.err);
   // What has no request, or no known sender, shows as a gap in its stream.
   Request* request = requests_.find(entry.op_context);
   if (request == nullptr || request->kind == Request::Kind::idle) return;
@@ -159,9 +166,9 @@ void OfiTransport::finish(Request& request, int error) {
   Link& link = *request.link;
   if (kind == Request::Kind::fence) {
     link.fencing = false;
-  } else if (request.epoch == link.session.stream.epoch) {
-    --link.session.requests;
-    if (kind == Request::Kind::write) --link.session.writes[request.lane];
+  } else if (request.epoch == link.outgoing.stream.epoch) {
+    --link.outgoing.requests;
+    if (kind == Request::Kind::write) --link.outgoing.writes[request.lane];
     if (error != 0) fail(link, error_text(error));
   }
   if (kind == Request::Kind::write || kind == Request::Kind::read) {
@@ -175,8 +182,8 @@ void OfiTransport::finish(Request& request, int error) {
 void OfiTransport::count_delivery(Request& request) {
   Link& link = *request.link;
   const Header& header = header_of(request);
-  link.session.stream.take_answer(header);
-  while (!link.flushes.empty() && reached(link.session.stream.echo, link.flushes.front().probe)) {
+  link.outgoing.stream.take_answer(header);
+  while (!link.flushes.empty() && reached(link.outgoing.stream.echo, link.flushes.front().probe)) {
     context_.completed(link.flushes.front().cookie, true);
     link.flushes.pop_front();
   }
@@ -190,7 +197,7 @@ void OfiTransport::count_delivery(Request& request) {
 void OfiTransport::send_answers() {
   if (owed_.empty()) return;
   std::erase_if(owed_, [this](Link* link) {
-    link->listed_as_owed = !link->session.failed && link->incoming.owes_answer() &&
+    link->listed_as_owed = !link->outgoing.failed && link->incoming.owes_answer() &&
                            !(is_usable(*link) && send(*link, {}));
     return !link->listed_as_owed;
   });

@@ -6,7 +6,6 @@
 
 #include "runtime/base/text.h"
 #include "transports/ofi/ip_address.h"
-#include "transports/ofi/stream.h"
 
 namespace gasket::ofi {
 namespace {
@@ -15,25 +14,25 @@ namespace {
 constexpr std::string_view kPreferred[] = {"cxi", "efa", "opx",         "psm2",   "verbs;ofi_rxm",
                                            "net", "tcp", "tcp;ofi_rxm", "sockets"};
 
-constexpr std::uint64_t kRmaOrder = FI_ORDER_RMA_WAW | FI_ORDER_RMA_RAW | FI_ORDER_SAW;
-
-// RxM sends longer messages in pieces, which other traffic may overtake.
-constexpr std::size_t kEagerBuffer = 16 * 1024;
-constexpr std::size_t kStreamBuffer = 64 * 1024;
-
-// Below this, order that holds only for short transfers costs more than it saves.
-constexpr std::size_t kShortestOrderedTransfer = 64 * 1024;
+// A message may follow a write if the provider orders them, or once it has confirmed the write.
+struct Guarantee {
+  std::uint64_t order = 0;
+  std::uint64_t completion = 0;
+};
+constexpr Guarantee kOrdered{.order = FI_ORDER_RMA_WAW | FI_ORDER_RMA_RAW | FI_ORDER_SAW};
+constexpr Guarantee kConfirmed{.completion = FI_DELIVERY_COMPLETE};
 
 std::string_view name_of(const fi_info& info) { return info.fabric_attr->prov_name; }
 
 // An empty `name` matches every provider.
-Info find_providers(const std::string& name, std::uint64_t order, const char* address = nullptr) {
+Info find_providers(const std::string& name, Guarantee wanted, const char* address = nullptr) {
   const Info hints = copy_of(nullptr);
   // No FI_ATOMIC: RxM drops the order of writes for it, and `net` offers it but has none.
   hints->caps = FI_MSG | FI_RMA;
   hints->mode = FI_CONTEXT | FI_CONTEXT2;
   hints->ep_attr->type = FI_EP_RDM;
-  hints->tx_attr->msg_order = hints->rx_attr->msg_order = FI_ORDER_SAS | order;
+  hints->tx_attr->msg_order = hints->rx_attr->msg_order = FI_ORDER_SAS | wanted.order;
+  hints->tx_attr->op_flags = wanted.completion;
   hints->domain_attr->threading = FI_THREAD_DOMAIN;
   hints->domain_attr->resource_mgmt = FI_RM_ENABLED;
   hints->domain_attr->mr_mode =
@@ -50,10 +49,12 @@ Info find_providers(const std::string& name, std::uint64_t order, const char* ad
 // The entries of exactly this provider, with ordered transfers if it has them.
 std::vector<Info> entries_of(const std::string& name, const char* address = nullptr) {
   std::vector<Info> entries;
-  for (const std::uint64_t order : {kRmaOrder, std::uint64_t(0)}) {
-    const Info list = find_providers(name, order, address);
+  for (const Guarantee wanted : {kOrdered, kConfirmed}) {
+    const Info list = find_providers(name, wanted, address);
     for (const fi_info* entry = list.get(); entry != nullptr; entry = entry->next) {
-      if (name_of(*entry) == name) entries.push_back(copy_of(entry));
+      if (name_of(*entry) != name || !is_servable(*entry)) continue;
+      // Only writes ask for confirmation, each by its own flags.
+      entries.emplace_back(copy_of(entry))->tx_attr->op_flags &= ~FI_DELIVERY_COMPLETE;
     }
     if (!entries.empty()) break;
   }
@@ -62,8 +63,9 @@ std::vector<Info> entries_of(const std::string& name, const char* address = null
 
 std::vector<std::string> names_matching(const std::string& wanted) {
   std::vector<std::string> names;
-  const Info list = find_providers(wanted, 0);
+  const Info list = find_providers(wanted, {});
   for (const fi_info* entry = list.get(); entry != nullptr; entry = entry->next) {
+    if (!is_servable(*entry)) continue;
     if (std::ranges::count(names, name_of(*entry)) == 0) names.emplace_back(name_of(*entry));
   }
   return names;
@@ -100,37 +102,13 @@ std::optional<std::string> address_of(const fi_info& info) {
 
 }  // namespace
 
-Traits::Traits(const fi_info& info) {
-  const std::string_view name = name_of(info);
-  const std::string_view core = name.substr(0, name.find(';'));
-  const bool is_plain_stream = name == "net" || name == "tcp";
-  over_tcp = core == "net" || core == "tcp" || core == "sockets";
-  over_ip = over_tcp || core == "udp";
-
-  const fi_ep_attr& endpoint = *info.ep_attr;
-  buffer_size = std::min(is_plain_stream ? kStreamBuffer : kEagerBuffer, endpoint.max_msg_size);
-  most_parts = std::min({kMostParts, info.tx_attr->iov_limit, info.tx_attr->rma_iov_limit});
-  capabilities.max_message = buffer_size - sizeof(Header);
-  capabilities.max_packed_write = over_tcp ? buffer_size / 2 : 0;
-
-  const std::uint64_t order = info.tx_attr->msg_order;
-  const std::size_t ordered_size =
-      std::min({endpoint.max_order_waw_size, endpoint.max_order_raw_size, endpoint.max_msg_size});
-  capabilities.ordered = (order & (FI_ORDER_WAW | FI_ORDER_RMA_WAW)) != 0 &&
-                         (order & (FI_ORDER_RAW | FI_ORDER_RMA_RAW)) != 0 &&
-                         (order & FI_ORDER_SAW) != 0 && ordered_size >= kShortestOrderedTransfer;
-  capabilities.max_transfer = capabilities.ordered ? ordered_size : endpoint.max_msg_size;
-
-  // RxM crashes at the target if the sender dies in the middle of a write with completion data.
-  stamps_writes = is_plain_stream && info.domain_attr->cq_data_size >= sizeof(WriteStamp);
-  confirms_writes = !capabilities.ordered || (over_tcp && !stamps_writes);
-  reorders_messages = !over_tcp && !name.ends_with(";ofi_rxm");
-}
-
 Provider::Provider(const Services& services) {
   const std::string name = choose_name(services.text_setting("GASPI_OFI_PROVIDER"));
   std::vector<Info> entries = entries_of(name);
-  if (entries.empty()) throw Error(Status::device_failed, text("provider {} has vanished", name));
+  if (entries.empty()) {
+    throw Error(Status::bad_environment,
+                text("provider {} can neither order writes nor confirm them", name));
+  }
 
   auto chosen = entries.begin();
   if (const std::string interface = services.text_setting("GASPI_INTERFACE"); !interface.empty()) {

@@ -1,41 +1,13 @@
-// Which of libfabric's providers to use, and what can be asked of it.
+// Which of libfabric's providers to use.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "runtime/plugin/transport.h"
 #include "transports/ofi/library.h"
+#include "transports/ofi/traits.h"
 
 namespace gasket::ofi {
-
-// The most pieces of memory in one transfer.
-inline constexpr std::size_t kMostParts = 4;
-
-// What follows from a provider's attributes.
-struct Traits {
-  explicit Traits(const fi_info& info);
-
-  Capabilities capabilities;
-  std::size_t buffer_size;  // of the longest message with its header
-  std::size_t most_parts;
-
-  // Software over the kernel's sockets, whose endpoints can be bound to any local address.
-  bool over_ip;
-
-  // The target's CPU moves the data, and a lost connection is replaced without a word.
-  bool over_tcp;
-
-  // A write that TCP loses must not go unnoticed. Either it carries a stamp, by which the target
-  // counts it, or it completes only once it has landed. The second also serves where there is no
-  // order.
-  bool stamps_writes;
-  bool confirms_writes;
-
-  // FI_ORDER_SAS orders only the matching of messages. A long one, which an adapter moves in
-  // several packets or by rendezvous, may still complete after a later short one.
-  bool reorders_messages;
-};
 
 class Provider {
  public:

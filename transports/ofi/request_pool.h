@@ -8,7 +8,7 @@
 #include "runtime/base/mapping.h"
 #include "runtime/plugin/transport.h"
 #include "transports/ofi/domain.h"
-#include "transports/ofi/provider.h"
+#include "transports/ofi/traits.h"
 
 namespace gasket::ofi {
 

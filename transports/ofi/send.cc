@@ -23,8 +23,8 @@ constexpr std::chrono::microseconds kNudgeInterval{300};
 // Since the first such question after the provider last accepted something.
 Clock::duration time_waited(Link& link) {
   const Clock::time_point now = Clock::now();
-  if (link.session.waiting_since == Clock::time_point()) link.session.waiting_since = now;
-  return now - link.session.waiting_since;
+  if (link.outgoing.waiting_since == Clock::time_point()) link.outgoing.waiting_since = now;
+  return now - link.outgoing.waiting_since;
 }
 
 }  // namespace
@@ -95,15 +95,15 @@ bool OfiTransport::start_transfer(Link& link, Lane lane, std::span<const Operati
   if (is_stamped) {
     flags |= FI_REMOTE_CQ_DATA;
     transfer.data = std::bit_cast<std::uint64_t>(
-        WriteStamp{std::uint32_t(proof_), rank_, link.session.stream.epoch});
+        WriteStamp{std::uint32_t(proof_), rank_, link.outgoing.stream.epoch});
   }
   const auto post_transfer = is_write ? fi_writemsg : fi_readmsg;
   if (!accepted(link, post_transfer(link.endpoint->handle.get(), &transfer, flags), request)) {
     return false;
   }
-  if (is_write) ++link.session.writes[lane];
+  if (is_write) ++link.outgoing.writes[lane];
   if (is_stamped) {
-    ++link.session.stream.writes;
+    ++link.outgoing.stream.writes;
   } else {
     keep_target_polling(link);
   }
@@ -119,26 +119,26 @@ void OfiTransport::keep_target_polling(Link& link) {
 }
 
 bool OfiTransport::start_flush(Link& link, Lane lane, Cookie cookie) {
-  if (traits_.confirms_writes && link.session.writes[lane] != 0) return false;
+  if (traits_.confirms_writes && link.outgoing.writes[lane] != 0) return false;
   if (link.flushes.size() == kMostFlushes || !send_probe(link)) return false;
-  link.flushes.push_back({cookie, link.session.stream.probe});
+  link.flushes.push_back({cookie, link.outgoing.stream.probe});
   return true;
 }
 
 bool OfiTransport::send_message(Link& link, const Message& message) {
-  if (!link.session.stream.has_credit()) {
+  if (!link.outgoing.stream.has_credit()) {
     probe_if_overdue(link);
     return false;
   }
   if (!send(link, message)) return false;
-  ++link.session.stream.messages;
+  ++link.outgoing.stream.messages;
   return true;
 }
 
 bool OfiTransport::send_probe(Link& link) {
-  ++link.session.stream.probe;
+  ++link.outgoing.stream.probe;
   const bool is_sent = send(link, {});
-  if (!is_sent) --link.session.stream.probe;
+  if (!is_sent) --link.outgoing.stream.probe;
   return is_sent;
 }
 
@@ -150,7 +150,7 @@ bool OfiTransport::send(Link& link, const Message& message) {
   Header header{};
   header.proof = proof_;
   header.sender = rank_;
-  link.session.stream.describe(header);
+  link.outgoing.stream.describe(header);
   link.incoming.describe(header);
   const auto assemble = [&](std::byte* buffer) {
     for (const ByteView part : {bytes_of(header), message.head, message.tail}) {
@@ -181,25 +181,25 @@ bool OfiTransport::send(Link& link, const Message& message) {
 }
 
 Request* OfiTransport::take_request(Link& link, Request::Kind kind) {
-  if (link.session.requests == kMostRequests) return nullptr;
+  if (link.outgoing.requests == kMostRequests) return nullptr;
   Request* request = requests_.take(kind);
   if (request == nullptr) {
     poll_soon();
     return nullptr;
   }
   request->link = &link;
-  request->epoch = link.session.stream.epoch;
+  request->epoch = link.outgoing.stream.epoch;
   return request;
 }
 
 // Books the provider's answer to a post. `request` is null for an inject.
 bool OfiTransport::accepted(Link& link, ssize_t result, Request* request) {
-  Link::Session& session = link.session;
+  Link::Outgoing& outgoing = link.outgoing;
   if (result == 0) {
     link.given_up = false;
-    session.connected = true;
-    session.waiting_since = {};
-    if (request != nullptr) ++session.requests;
+    outgoing.connected = true;
+    outgoing.waiting_since = {};
+    if (request != nullptr) ++outgoing.requests;
     count_post(request);
     return true;
   }
@@ -210,7 +210,7 @@ bool OfiTransport::accepted(Link& link, ssize_t result, Request* request) {
   }
   poll_soon();
   // A provider that cannot connect says only "try again".
-  if (!session.connected && time_waited(link) > connect_limit_) {
+  if (!outgoing.connected && time_waited(link) > connect_limit_) {
     fail(link, text("no connection after {} s; open the firewall between the hosts, or name "
                     "another interface in GASPI_INTERFACE",
                     connect_limit_.count()));
