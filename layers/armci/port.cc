@@ -24,7 +24,7 @@ std::byte* map_segment(gaspi_segment_id_t segment, int rank) {
 
 }  // namespace
 
-GaspiSession::GaspiSession() {
+GaspiLifetime::GaspiLifetime() {
   int has_mpi = 0;
   MPI_Initialized(&has_mpi);
   if (has_mpi == 0) refuse("MPI_Init has not been called");
@@ -34,7 +34,7 @@ GaspiSession::GaspiSession() {
   if (is_ours_) must(gaspi_proc_init(GASPI_BLOCK), "start GASPI");
 }
 
-GaspiSession::~GaspiSession() {
+GaspiLifetime::~GaspiLifetime() {
   if (is_ours_) gaspi_proc_term(GASPI_BLOCK);
 }
 

@@ -12,12 +12,12 @@
 namespace gasket::armci {
 
 // Starts and ends GASPI, unless the program does.
-class GaspiSession {
+class GaspiLifetime {
  public:
-  GaspiSession();
-  GaspiSession(const GaspiSession&) = delete;
-  GaspiSession& operator=(const GaspiSession&) = delete;
-  ~GaspiSession();
+  GaspiLifetime();
+  GaspiLifetime(const GaspiLifetime&) = delete;
+  GaspiLifetime& operator=(const GaspiLifetime&) = delete;
+  ~GaspiLifetime();
 
  private:
   bool is_ours_;
@@ -81,7 +81,7 @@ class Port {
   Mutex& mutex_at(int mutex, int rank) const;
   std::uint32_t fetch_add(int rank, std::uint32_t& word, int addend);
 
-  GaspiSession session_;
+  GaspiLifetime gaspi_;
   Topology topology_;
   Heap heap_;
   std::vector<Owner> owners_;
