@@ -47,8 +47,10 @@ gasket_binary(
     srcs = [
         "counters.h",
         "scenario.cc",
+        "verbs_watch.cc",
+        "verbs_watch.h",
     ],
-    linkopts = ["-Wl,--export-dynamic-symbol=ibv_create_qp"],
+    linkopts = ["-Wl,--export-dynamic-symbol=ibv_*"],
     deps = [
         "//:gaspi",
         "//test/conformance/harness",

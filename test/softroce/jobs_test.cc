@@ -13,6 +13,7 @@ namespace {
 
 using testing::AllOf;
 using testing::Contains;
+using testing::ElementsAre;
 using testing::HasSubstr;
 using Environment = std::map<std::string, std::string>;
 using Words = std::vector<std::string>;
@@ -41,12 +42,6 @@ Change second_adapter(const std::string& address, const std::string& state = "up
                "rdma link add rxe1 type rxe netdev eth1",
                address, state),
           "rdma link delete rxe1; ip link delete eth1"};
-}
-
-// Once a port has gone down under its connections, Soft-RoCE's connection manager answers nobody.
-Change renew_adapter_afterwards() {
-  return {"true",
-          "rdma link delete rxe0; ip link set eth0 up; rdma link add rxe0 type rxe netdev eth0"};
 }
 
 Outcome launch(int ranks, const Words& command, const Environment& environment) {
@@ -137,15 +132,37 @@ TEST_P(Job, RunsOnIpv6) {
   expect_success(scenario("talk"), {{"GASPI_IB_DEVICE", "rxe1"}, {"GASPI_IB_GID_INDEX", "0"}});
 }
 
+TEST_P(Job, SettingsReachTheQueuePair) {
+  const Outcome outcome = expect_success(scenario("path"), {{"GASPI_IB_MTU", "256"},
+                                                            {"GASPI_IB_PKEY", "0xffff"},
+                                                            {"GASPI_IB_SERVICE_LEVEL", "11"},
+                                                            {"GASPI_IB_TRAFFIC_CLASS", "104"}});
+  EXPECT_THAT(split(outcome.out, '\n'),
+              Contains("MTU 256, service level 3, traffic class 104").Times(2));
+  EXPECT_THAT(split(outcome.err, '\n'), ElementsAre(HasSubstr("service level 11 counts as 3")));
+  expect_refusal(start(scenario("talk"), {{"GASPI_IB_PKEY", "0x8001"}}),
+                 HasSubstr("rxe0 port 1 is not in partition 0x8001"));
+}
+
 TEST_P(Job, PurgingRecoversFromAQueuePairError) {
   EXPECT_THAT(expect_success(scenario("queue_pair_error")).err,
               AllOf(HasSubstr("rxe0 port 1"), HasSubstr("call gaspi_queue_purge")));
 }
 
 TEST_P(Job, APortThatGoesDownReachesTheLogAndTheStateVector) {
-  const Change renewed = renew_adapter_afterwards();
+  const Change restored("true", "ip link set eth0 up");
   EXPECT_THAT(expect_success(scenario("port_down")).err,
               AllOf(HasSubstr("rxe0 port 1"), HasSubstr("the port went down")));
+}
+
+TEST_P(Job, UsesAPortAgainThatHasComeBack) { expect_success(scenario("port_flap")); }
+
+// The kernel gives the address another index while anything refers to the old one.
+TEST_P(Job, FollowsAWishedGidThatHasComeBack) {
+  const Outcome index = run({{"sh", "-c",
+                              "cd /sys/class/infiniband/rxe0/ports/1/gids; "
+                              "grep -l ffff:c000:0201 [0-9]"}});
+  expect_success(scenario("port_flap"), {{"GASPI_IB_GID_INDEX", split(index.out, '\n').at(0)}});
 }
 
 TEST_P(Job, AsksLittleOfTheAdapter) {
@@ -175,10 +192,38 @@ TEST_P(Job, AsksLittleOfTheAdapter) {
 INSTANTIATE_TEST_SUITE_P(Both, Job, testing::Values("verbs", "roce"),
                          [](const auto& test) { return test.param; });
 
-TEST(Recovery, VerbsUsesAPortAgainThatHasComeBack) {
-  const Change renewed = renew_adapter_afterwards();
-  const Outcome outcome = launch(2, scenario("port_flap"), {{"GASPI_TRANSPORT", "verbs"}});
+TEST(Roce, RunsOnAnAdapterWhoseAddressAnotherHasToo) {
+  const Change added = second_adapter("198.51.100.1/24");
+  shell("ip address add 192.0.2.1/32 dev eth1");
+  const Outcome outcome =
+      launch(2, scenario("talk"), {{"GASPI_TRANSPORT", "roce"}, {"GASPI_IB_DEVICE", "rxe0"}});
   EXPECT_EQ(outcome.status, 0) << outcome.describe();
+}
+
+// For what the two transports share.
+Outcome succeed_on_verbs(const std::string& name) {
+  Outcome outcome =
+      launch(2, scenario(name), {{"GASPI_TRANSPORT", "verbs"}, {"GASPI_LOG_LEVEL", "info"}});
+  EXPECT_EQ(outcome.status, 0) << outcome.describe();
+  return outcome;
+}
+
+TEST(Selection, TheConfigurationChoosesAdapterAndMtu) {
+  const Change added = second_adapter("198.51.100.1/24");
+  const Outcome outcome = succeed_on_verbs("configured_path");
+  EXPECT_THAT(split(outcome.err, '\n'), Contains(HasSubstr("using rxe1")).Times(2));
+  EXPECT_THAT(split(outcome.out, '\n'), Contains(HasSubstr("MTU 512,")).Times(2));
+}
+
+// Soft-RoCE has no place on a bus, so its folder in sysfs is covered with one that names CPUs.
+TEST(Selection, RanksTakeTheAdapterBesideTheirCpus) {
+  const Change added = second_adapter("198.51.100.1/24");
+  const Change placed(R"(
+      place() { mount -t tmpfs place $1; mkdir $1/device; echo $2 >$1/device/local_cpulist; }
+      cd /sys/class/infiniband; place rxe0 64-71,200; place rxe1 0-63,72)",
+                      "cd /sys/class/infiniband; umount rxe0/ rxe1/");
+  EXPECT_THAT(split(succeed_on_verbs("talk").err, '\n'),
+              Contains(HasSubstr("using rxe1")).Times(2));
 }
 
 TEST(Selection, AnEthernetPortMeansRoceBetweenHosts) {

@@ -1,28 +1,16 @@
 // The ranks of jobs_test's jobs. The first argument names the scenario.
 #include <GASPIX.h>
-#include <dlfcn.h>
-#include <infiniband/verbs.h>
 
-#include <atomic>
+#include <algorithm>
 #include <cstdio>
 #include <cstring>
 #include <map>
 
+#include "runtime/base/text.h"
 #include "test/conformance/harness/segment.h"
 #include "test/softroce/counters.h"
+#include "test/softroce/verbs_watch.h"
 #include "test/support/process.h"
-
-namespace {
-
-std::atomic<ibv_qp*> newest_queue_pair;
-
-}  // namespace
-
-// Passes the plugin's call on, and keeps the result so that a scenario can break it.
-[[gnu::visibility("default")]] ibv_qp* ibv_create_qp(ibv_pd* pd, ibv_qp_init_attr* qp_init_attr) {
-  void* real = ::dlvsym(RTLD_NEXT, "ibv_create_qp", "IBVERBS_1.1");
-  return newest_queue_pair = reinterpret_cast<decltype(&ibv_create_qp)>(real)(pd, qp_init_attr);
-}
 
 namespace gasket::test {
 namespace {
@@ -59,6 +47,39 @@ void talk() {
   std::printf("talked over %s\n", transport);
 }
 
+void print_path() {
+  talk();
+  const ibv_qp_attr path = newest_path();
+  std::printf("MTU %u, service level %u, traffic class %u\n", 128U << path.path_mtu,
+              path.ah_attr.sl, path.ah_attr.grh.traffic_class);
+}
+
+void configure_second_adapter() {
+  gaspi_config_t config;
+  ok(gaspi_config_get(&config));
+  config.dev_config.params.ib.netdev_id = 1;
+  config.dev_config.params.ib.mtu = 512;
+  ok(gaspi_config_set(config));
+}
+
+void write_little() {
+  talk();
+  if (my_rank() == 0) ok(gaspi_write_notify(0, 0, 1, 0, kBlock, 200, 0, 1, 0, GASPI_BLOCK));
+  my_rank() == 0 ? wait_for_queue() : void(take(0, 0));
+  barrier();
+}
+
+// Each id of the connection manager holds one of the host's ports, of which there are 28000.
+void wait_until_only_listeners_are_left() {
+  sleep_until([] {
+    const Outcome ids = run({{"rdma", "resource", "show", "cm_id"}});
+    require(ids.status == 0, "the ids are listed");
+    return std::ranges::all_of(split(ids.out, '\n'), [](const std::string& id) {
+      return id.find("state LISTEN") != std::string::npos;
+    });
+  });
+}
+
 // No rank starts the ring before all have counted.
 void ring() {
   create_segment();
@@ -88,7 +109,7 @@ void queue_pair_error() {
     if (my_rank() == 1) continue;
     ibv_qp_attr attributes{};
     attributes.qp_state = IBV_QPS_ERR;
-    require(::ibv_modify_qp(newest_queue_pair, &attributes, IBV_QP_STATE) == 0, "it is broken");
+    require(::ibv_modify_qp(newest_queue_pair(), &attributes, IBV_QP_STATE) == 0, "it is broken");
     ok(gaspi_read(0, 0, 1, 0, 0, kBlock, 0, GASPI_BLOCK));
     returns(GASPI_ERROR, gaspi_wait(0, GASPI_BLOCK));
     wait_until_peer_is_corrupt();
@@ -99,7 +120,9 @@ void queue_pair_error() {
 }
 
 // Nothing is posted while the port is down, so only the asynchronous event can tell.
+// Soft-RoCE's connection manager must be idle: one packet that it cannot send stops it for good.
 void take_port_down() {
+  wait_until_only_listeners_are_left();
   require(::access("/run/softroce/command", F_OK) == 0, "this is the guest");
   require(run({{"ip", "link", "set", "eth0", "down"}}).status == 0, "the port is down");
   wait_until_peer_is_corrupt();
@@ -132,6 +155,9 @@ int main(int count, char** arguments) {
   using namespace gasket::test;
   const std::map<std::string_view, void (*)()> scenarios = {
       {"talk", talk},
+      {"path", print_path},
+      {"configured_path", print_path},
+      {"no_inline", write_little},
       {"ring", ring},
       {"large_segment", [] { create_segment(64 * kMiB); }},
       {"queue_pair_error", queue_pair_error},
@@ -139,6 +165,8 @@ int main(int count, char** arguments) {
       {"port_flap", port_flap},
   };
   require(count == 2 && scenarios.contains(arguments[1]), "the argument names a scenario");
+  if (std::string_view(arguments[1]) == "configured_path") configure_second_adapter();
+  if (std::string_view(arguments[1]) == "no_inline") grant_no_inline_data();
   ok(gaspi_proc_init(GASPI_BLOCK));
   scenarios.find(arguments[1])->second();
   ok(gaspi_proc_term(GASPI_BLOCK));

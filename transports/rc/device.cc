@@ -51,12 +51,23 @@ Device::Device(Port port, Wishes wishes)
 
 const Port& Device::port() {
   if (port_is_stale_) {
-    Wishes active_only = wishes_;
-    active_only.require_active = true;
-    port_ = set_up_port(query_port(*adapter_, port_.number), active_only);
+    port_ = renew_port(query_port(*adapter_, port_.number), wishes_, port_);
     port_is_stale_ = false;
   }
   return port_;
+}
+
+std::optional<ibv_async_event> Device::take_event() {
+  ibv_async_event event{};
+  if (::ibv_get_async_event(adapter_.get(), &event) == 0) {
+    ::ibv_ack_async_event(&event);
+    return event;
+  }
+  if (errno == EIO) {  // the adapter has been removed
+    silence(adapter_->async_fd);
+    silence(channel_->fd);
+  }
+  return std::nullopt;
 }
 
 // Without IBV_ACCESS_RELAXED_ORDERING, which would let a write overtake an earlier one.

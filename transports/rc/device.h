@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -29,6 +30,9 @@ class Device {
   const Port& port();
   void port_changed() { port_is_stale_ = true; }
   unsigned port_number() const { return port_.number; }
+
+  // The next asynchronous event, already acknowledged. One thread at a time.
+  std::optional<ibv_async_event> take_event();
 
   // What a peer may access too, or only this adapter.
   enum class Access { local, remote };

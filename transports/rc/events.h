@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sys/epoll.h>
+#include <sys/eventfd.h>
 #include <sys/timerfd.h>
 
 #include "runtime/base/deadline.h"
@@ -11,6 +12,12 @@ namespace gasket::rc {
 
 inline void make_nonblocking(int descriptor) {
   checked(::fcntl(descriptor, F_SETFL, O_NONBLOCK), "cannot make an event channel non-blocking");
+}
+
+// For a descriptor that has hung up, and so would wake a sleeper for ever. It stays its owner's.
+inline void silence(int descriptor) {
+  const FileDescriptor silent(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
+  ::dup3(silent.get(), descriptor, O_CLOEXEC);
 }
 
 // Readable while any of its members is.

@@ -1,6 +1,8 @@
 // The attributes that join two queue pairs, as pure functions of the two ends.
 #pragma once
 
+#include <array>
+
 #include "transports/rc/ports.h"
 
 namespace gasket::rc {
@@ -17,15 +19,21 @@ struct Endpoint {
   RemoteAddress scratch{};  // for requests that carry nothing
   std::uint32_t queue_pair = 0;
   std::uint32_t first_packet = 0;
-  std::uint16_t lid = 0;
+  std::uint32_t lid = 0;
   std::uint16_t listener = 0;  // the port of librdmacm's, where there is one
-  std::uint8_t mtu = 0;
-  std::uint8_t reads = 0;  // the reads and atomics that may be under way, in each direction
+  std::uint16_t pkey = 0;
+  std::uint16_t mtu = 0;
+  std::uint16_t reads = 0;  // the reads and atomics that may be under way, in each direction
+  bool atomics = false;
   bool ethernet = false;
+  bool roce_v1 = false;
   bool needs_gid = false;
 
   std::string describe() const;
 };
+
+// All that does not depend on the queue pair.
+Endpoint endpoint_on(const Port& port, const ibv_device_attr& limits);
 
 struct Transition {
   ibv_qp_attr attributes{};
@@ -38,11 +46,12 @@ using Transitions = std::array<Transition, 3>;
 // Throws Error if the two cannot reach each other.
 void check_reachable(const Endpoint& local, const Endpoint& remote);
 
-// Sets the access rights, limits and retries, which are the same however the path was found.
-void apply_policy(Transitions& transitions, const Endpoint& local, const Endpoint& remote,
-                  const Wishes& wishes);
+// Sets the rights, limits, retries and what the user wished, which are the same however the path
+// was found.
+void apply_policy(Transitions& transitions, const Port& port, const Endpoint& local,
+                  const Endpoint& remote, const Wishes& wishes);
 
-// The whole way to a connection, with no help from a connection manager.
+// The whole way to a connection, with no help from a connection manager. Throws Error.
 Transitions direct_transitions(const Port& port, const Endpoint& local, const Endpoint& remote,
                                const Wishes& wishes);
 

@@ -1,9 +1,9 @@
 #include "transports/rc/ports.h"
 
-#include <arpa/inet.h>
-
 #include <algorithm>
+#include <array>
 #include <tuple>
+#include <utility>
 
 #include "runtime/base/error.h"
 #include "runtime/base/text.h"
@@ -11,18 +11,12 @@
 namespace gasket::rc {
 namespace {
 
-constexpr std::uint16_t kFullMember = 0x8000;
-constexpr std::uint16_t kPartitionMask = 0x7fff;
+constexpr std::uint8_t kEthernetPriorities = 8;
 
 // Every adapter that states a larger limit takes this much, so the two ends need not compare.
 constexpr std::uint32_t kLargestTransfer = 1U << 30;
 
 [[noreturn]] void refuse(const std::string& reason) { throw Error(Status::device_failed, reason); }
-
-bool is_link_local(const Gid& gid) {
-  return is_ipv4(gid) ? gid[12] == 169 && gid[13] == 254
-                      : gid[0] == 0xfe && (gid[1] & 0xc0) == 0x80;
-}
 
 // The lowest is the likeliest to reach other hosts.
 auto gid_order(const GidEntry& entry) {
@@ -48,7 +42,8 @@ GidEntry choose_gid(const PortFacts& facts, const Wishes& wishes, const Port& po
     return port.ethernet && !wishes.interface.empty() && entry.interface != wishes.interface;
   };
   const GidEntry& best = *std::ranges::min_element(facts.gids, {}, [&](const GidEntry& entry) {
-    return std::tuple(elsewhere(entry), gid_order(entry));
+    return std::tuple(elsewhere(entry), port.ethernet && entry.interface.empty(), gid_order(entry),
+                      !port.ethernet && floating_lid(entry.gid) == 0);
   });
   if (elsewhere(best) && wishes.devices.empty()) {
     refuse(text("{} is on {}, not on {}; change GASPI_INTERFACE or set GASPI_IB_DEVICE",
@@ -62,11 +57,11 @@ std::uint16_t choose_pkey(const PortFacts& facts, const Wishes& wishes, const Po
   std::optional<std::uint16_t> limited;
   std::vector<std::string> others;
   for (std::size_t index = 0; index < facts.pkeys.size(); ++index) {
-    const unsigned partition = facts.pkeys[index] & kPartitionMask;
+    const unsigned partition = partition_of(facts.pkeys[index]);
     if (partition == 0) continue;
-    if (wishes.pkey && partition != (*wishes.pkey & kPartitionMask)) {
+    if (wishes.pkey && partition != partition_of(*wishes.pkey)) {
       others.push_back(text("{:#06x}", facts.pkeys[index]));
-    } else if ((facts.pkeys[index] & kFullMember) != 0) {
+    } else if (is_full_member(facts.pkeys[index])) {
       return index;
     } else if (!limited) {
       limited = index;
@@ -119,39 +114,6 @@ bool is_wished(const PortFacts& facts, const Wishes& wishes) {
 
 }  // namespace
 
-bool is_ipv4(const Gid& gid) {
-  constexpr std::array<std::uint8_t, 12> kPrefix = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
-  return std::equal(kPrefix.begin(), kPrefix.end(), gid.begin());
-}
-
-bool same_subnet(const Gid& one, const Gid& other) {
-  return std::equal(one.begin(), one.begin() + 8, other.begin());
-}
-
-std::string gid_text(const Gid& gid) {
-  std::array<char, INET6_ADDRSTRLEN> written{};
-  return is_ipv4(gid) ? ::inet_ntop(AF_INET, &gid[12], written.data(), written.size())
-                      : ::inet_ntop(AF_INET6, gid.data(), written.data(), written.size());
-}
-
-Wishes read_wishes(const Services& services) {
-  const DevicePreferences preferences = services.device_preferences();
-  const auto number = [&](std::string_view name) { return services.number_setting(name); };
-  Wishes wishes;
-  wishes.devices = split(services.text_setting("GASPI_IB_DEVICE"), ',');
-  wishes.device_index = preferences.device_index;
-  wishes.port = number("GASPI_IB_PORT");
-  wishes.gid_index = number("GASPI_IB_GID_INDEX");
-  wishes.pkey = number("GASPI_IB_PKEY");
-  wishes.interface = services.text_setting("GASPI_INTERFACE");
-  wishes.mtu = number("GASPI_IB_MTU").value_or(preferences.mtu);
-  wishes.service_level = number("GASPI_IB_SERVICE_LEVEL").value();
-  wishes.traffic_class = number("GASPI_IB_TRAFFIC_CLASS").value();
-  wishes.patience = std::chrono::seconds(number("GASPI_FAILURE_TIMEOUT").value());
-  wishes.require_active = preferences.require_active_port;
-  return wishes;
-}
-
 std::string Port::name() const { return text("{} port {}", device, number); }
 
 std::string Port::describe() const {
@@ -177,14 +139,32 @@ Port set_up_port(const PortFacts& facts, const Wishes& wishes) {
     refuse(text("{} is down; check its cable{}", port.name(),
                 port.ethernet ? " and bring its network interface up" : ""));
   }
-  port.needs_gid =
-      port.ethernet || wishes.gid_index || (attributes.flags & IBV_QPF_GRH_REQUIRED) != 0;
+  // The traffic class is a field of the global header.
+  port.needs_gid = port.ethernet || wishes.gid_index || wishes.traffic_class != 0 ||
+                   (attributes.flags & IBV_QPF_GRH_REQUIRED) != 0;
   port.lid = attributes.lid;
   port.pkey_index = choose_pkey(facts, wishes, port);
+  if (!facts.pkeys.empty()) port.pkey = facts.pkeys[port.pkey_index];
+  port.service_level = wishes.service_level;
+  if (port.ethernet && wishes.service_level >= kEthernetPriorities) {
+    port.service_level %= kEthernetPriorities;
+    port.caveat = text("{}: Ethernet has {} priorities, so service level {} counts as {}",
+                       port.name(), kEthernetPriorities, wishes.service_level, port.service_level);
+  }
   port.mtu = choose_mtu(facts, wishes);
   port.max_transfer = std::min(attributes.max_msg_sz, kLargestTransfer);
   port.gid = choose_gid(facts, wishes, port);
   return port;
+}
+
+// An address that comes back gets another index, while anything still refers to its old one.
+Port renew_port(const PortFacts& facts, Wishes wishes, const Port& before) {
+  wishes.require_active = true;
+  for (GidEntry entry : facts.gids) {
+    const unsigned index = std::exchange(entry.index, before.gid.index);
+    if (wishes.gid_index && entry == before.gid) wishes.gid_index = index;
+  }
+  return set_up_port(facts, wishes);
 }
 
 std::vector<Port> best_ports(std::span<const PortFacts> ports, const Wishes& wishes) {

@@ -4,31 +4,28 @@
 
 #include <infiniband/verbs.h>
 
-#include <array>
-#include <chrono>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "runtime/plugin/component.h"
+#include "transports/rc/gid.h"
+#include "transports/rc/wishes.h"
 
 namespace gasket::rc {
 
-using Gid = std::array<std::uint8_t, 16>;
-
-bool is_ipv4(const Gid& gid);
-bool same_subnet(const Gid& one, const Gid& other);
-std::string gid_text(const Gid& gid);
-
 constexpr unsigned mtu_bytes(unsigned code) { return 128U << code; }
+
+constexpr unsigned partition_of(unsigned pkey) { return pkey & 0x7fff; }
+constexpr bool is_full_member(unsigned pkey) { return (pkey & 0x8000) != 0; }
 
 struct GidEntry {
   unsigned index = 0;
   Gid gid{};
   ibv_gid_type type = IBV_GID_TYPE_IB;
-  std::string interface {};
+  std::string interface {};  // empty if it is in another network namespace
+
+  bool operator==(const GidEntry&) const = default;
 };
 
 // What an adapter says about one of its ports.
@@ -43,24 +40,6 @@ struct PortFacts {
   std::vector<std::uint16_t> pkeys{};
 };
 
-// The settings and gaspi_config_t's device fields.
-struct Wishes {
-  std::vector<std::string> devices;
-  int device_index = -1;
-  std::optional<unsigned> port;
-  std::optional<unsigned> gid_index;
-  std::optional<unsigned> pkey;
-  std::string interface;
-  unsigned mtu = 0;  // in bytes; 0: the port's
-  std::uint8_t service_level = 0;
-  std::uint8_t traffic_class = 0;
-  std::chrono::seconds patience{10};  // with a silent peer
-  bool require_active = true;
-  bool require_ethernet = false;
-};
-
-Wishes read_wishes(const Services& services);
-
 // A port, set up as wished.
 struct Port {
   std::string device;
@@ -70,9 +49,12 @@ struct Port {
   bool needs_gid = false;  // even towards its own subnet
   std::uint16_t lid = 0;
   std::uint16_t pkey_index = 0;
+  std::uint16_t pkey = 0;  // 0 if the port tells none
+  std::uint8_t service_level = 0;
   ibv_mtu mtu = IBV_MTU_256;
   std::uint32_t max_transfer = 0;
   GidEntry gid{};
+  std::string caveat{};  // a wish that it cannot meet to the letter
 
   std::string name() const;
   std::string describe() const;
@@ -80,6 +62,9 @@ struct Port {
 
 // Throws Error with the cause and the cure if the port cannot be used.
 Port set_up_port(const PortFacts& facts, const Wishes& wishes);
+
+// The same once more, for a port that was `before` and has changed.
+Port renew_port(const PortFacts& facts, Wishes wishes, const Port& before);
 
 // The equally good ports over which a host's ranks spread. Throws Error if there is none.
 std::vector<Port> best_ports(std::span<const PortFacts> ports, const Wishes& wishes);

@@ -60,18 +60,27 @@ std::string refusal(const std::vector<PortFacts>& ports, const Wishes& wishes = 
   }
 }
 
-Endpoint end_of(const Port& port) {
-  return {.gid = port.gid.gid,
-          .lid = port.lid,
-          .mtu = std::uint8_t(port.mtu),
-          .reads = 16,
-          .ethernet = port.ethernet,
-          .needs_gid = port.needs_gid};
+Endpoint end_of(const Port& port, ibv_atomic_cap atomics = IBV_ATOMIC_HCA) {
+  ibv_device_attr limits{};
+  limits.max_qp_rd_atom = limits.max_qp_init_rd_atom = 16;
+  limits.atomic_cap = atomics;
+  return endpoint_on(port, limits);
 }
 
 Transitions between(const PortFacts& local, const PortFacts& remote, const Wishes& wishes = {}) {
   const Port port = set_up_port(local, wishes);
-  return direct_transitions(port, end_of(port), end_of(set_up_port(remote, {})), wishes);
+  const Endpoint other = end_of(set_up_port(remote, {}));
+  check_reachable(end_of(port), other);
+  return direct_transitions(port, end_of(port), other, wishes);
+}
+
+std::string obstacle(const PortFacts& local, const PortFacts& remote) {
+  try {
+    between(local, remote);
+    return "";
+  } catch (const Error& error) {
+    return error.what();
+  }
 }
 
 TEST(Gids, TheMostRoutableWinsAcrossGaps) {
@@ -97,6 +106,22 @@ TEST(Gids, SettingsOverride) {
   wishes.gid_index = 6;
   EXPECT_THAT(refusal({ethernet("a")}, wishes),
               AllOf(HasSubstr("no GID at index 6"), HasSubstr("13 (192.0.2.1)")));
+}
+
+TEST(Gids, ThoseOfAnotherNetworkNamespaceComeLast) {
+  PortFacts facts = ethernet("a");
+  facts.gids.insert(facts.gids.begin(),
+                    {3, parsed("::ffff:198.51.100.1"), IBV_GID_TYPE_ROCE_V2, ""});
+  EXPECT_EQ(set_up_port(facts, {}).gid.index, 13U);
+}
+
+TEST(Gids, AWishedOneIsFollowedToItsNewIndex) {
+  Wishes wishes;
+  wishes.gid_index = 12;
+  PortFacts facts = ethernet("a");
+  const Port before = set_up_port(facts, wishes);
+  for (GidEntry& entry : facts.gids) entry.index += 3;
+  EXPECT_EQ(renew_port(facts, wishes, before).gid.index, 15U);
 }
 
 TEST(Pkeys, AFullMemberComesFirst) {
@@ -174,15 +199,56 @@ TEST(Paths, InfinibandUsesLidsInsideASubnet) {
   EXPECT_EQ(vector.port_num, 2);
 }
 
-TEST(Paths, EverythingElseUsesGids) {
-  PortFacts routed = infiniband("b");
-  routed.gids[0].gid = parsed("fec0::9");
+TEST(Paths, ATrafficClassOnInfinibandBringsTheHeaderThatCarriesIt) {
+  Wishes wishes;
+  wishes.traffic_class = 32;
+  const ibv_ah_attr vector =
+      between(infiniband("a"), infiniband("b"), wishes)[1].attributes.ah_attr;
+  EXPECT_EQ(vector.is_global, 1);
+  EXPECT_EQ(vector.grh.traffic_class, 32);
+}
+
+TEST(Paths, FloatingLidsLeadToOtherSubnets) {
+  const auto port_at = [](const char* plain, const char* floating) {
+    PortFacts facts = infiniband("a");
+    facts.gids = {{0, parsed(plain)}};
+    if (floating != nullptr) facts.gids.push_back({1, parsed(floating)});
+    return facts;
+  };
+  const PortFacts here = port_at("fec0:0:0:1::a", "fec0:0:4001:1::a");
+  const ibv_ah_attr far =
+      between(here, port_at("fec0:0:0:2::b", "fec0:0:4102:2::b"))[1].attributes.ah_attr;
+  EXPECT_EQ(far.dlid, 0x4102);
+  EXPECT_EQ(far.is_global, 1);
+  EXPECT_EQ(far.grh.sgid_index, 1);
+  EXPECT_EQ(gid_text(std::to_array(far.grh.dgid.raw)), "fec0:0:4102:2::b");
+
+  for (const char* floating : {"fec0:0:4002:1::c", static_cast<const char*>(nullptr)}) {
+    const ibv_ah_attr near =
+        between(here, port_at("fec0:0:0:1::c", floating))[1].attributes.ah_attr;
+    EXPECT_EQ(near.dlid, 7);
+    EXPECT_EQ(near.is_global, 0);
+  }
+  const PortFacts unrouted = port_at("fec0:0:0:2::d", nullptr);
+  EXPECT_THAT(obstacle(here, unrouted), HasSubstr("fec0:0:0:2::d are in different InfiniBand"));
+  EXPECT_THAT(obstacle(unrouted, here), HasSubstr("no floating LID"));
+}
+
+TEST(Paths, AtomicsAreAllowedOnlyWhereTheAdapterHasThem) {
+  const Port port = set_up_port(infiniband("a"), {});
+  const auto rights = [&](ibv_atomic_cap atomics) {
+    return direct_transitions(port, end_of(port, atomics), end_of(port), {})[0]
+        .attributes.qp_access_flags;
+  };
+  EXPECT_EQ(rights(IBV_ATOMIC_NONE), IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_READ);
+  EXPECT_EQ(rights(IBV_ATOMIC_HCA), rights(IBV_ATOMIC_NONE) | IBV_ACCESS_REMOTE_ATOMIC);
+}
+
+TEST(Paths, EthernetAndVirtualFunctionsUseGids) {
   PortFacts virtual_function = infiniband("b");
   virtual_function.attributes.flags = IBV_QPF_GRH_REQUIRED;
-  for (const PortFacts& other : {routed, virtual_function}) {
-    EXPECT_EQ(between(infiniband("a"), other)[1].attributes.ah_attr.is_global, 1);
-    EXPECT_EQ(between(other, infiniband("a"))[1].attributes.ah_attr.is_global, 1);
-  }
+  EXPECT_EQ(between(infiniband("a"), virtual_function)[1].attributes.ah_attr.is_global, 1);
+  EXPECT_EQ(between(virtual_function, infiniband("a"))[1].attributes.ah_attr.is_global, 1);
   PortFacts remote = ethernet("b");
   remote.gids.back().gid = parsed("::ffff:192.0.2.9");
   Wishes wishes;
@@ -219,12 +285,27 @@ TEST(Paths, RetriesLastNearlyAsLongAsTheFailureTimeout) {
 }
 
 TEST(Paths, UnlikeEndsAreRefused) {
-  const Endpoint over_ipv4 = end_of(set_up_port(ethernet("a"), {}));
-  Endpoint over_ipv6 = over_ipv4;
-  over_ipv6.gid = parsed("2001:db8::2");
-  EXPECT_NO_THROW(check_reachable(over_ipv4, over_ipv4));
-  EXPECT_THROW(check_reachable(over_ipv4, over_ipv6), Error);
-  EXPECT_THROW(check_reachable(over_ipv6, end_of(set_up_port(infiniband("b"), {}))), Error);
+  const auto only = [](unsigned index) {
+    PortFacts facts = ethernet("b");
+    std::erase_if(facts.gids, [&](const GidEntry& entry) { return entry.index != index; });
+    return facts;
+  };
+  EXPECT_EQ(obstacle(ethernet("a"), only(13)), "");
+  EXPECT_THAT(obstacle(ethernet("a"), only(12)), HasSubstr("RoCE v1 and the other v2"));
+  EXPECT_THAT(obstacle(ethernet("a"), only(9)), HasSubstr("IPv4 and the other IPv6"));
+  EXPECT_THAT(obstacle(ethernet("a"), infiniband("b")), HasSubstr("the other Ethernet"));
+}
+
+TEST(Paths, PartitionKeysMustAdmitEachOther) {
+  const auto member = [](std::vector<std::uint16_t> pkeys) {
+    PortFacts facts = infiniband("a");
+    facts.pkeys = std::move(pkeys);
+    return facts;
+  };
+  EXPECT_EQ(obstacle(member({0x8001}), member({0x0001})), "");
+  EXPECT_EQ(obstacle(member({0x8001}), member({})), "");
+  EXPECT_THAT(obstacle(member({0x0001}), member({0x0001})), HasSubstr("set GASPI_IB_PKEY"));
+  EXPECT_THAT(obstacle(member({0x8001}), member({0x8002, 0x8001})), HasSubstr("0x8001 and 0x8002"));
 }
 
 }  // namespace

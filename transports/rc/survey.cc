@@ -3,6 +3,7 @@
 #include <net/if.h>
 #include <sched.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 
@@ -13,10 +14,13 @@ namespace gasket::rc {
 namespace {
 
 constexpr int kLastResort = 10;
+constexpr int kAddressableGids = 256;  // an address vector has a byte for the index
 
 class AdapterList {
  public:
-  AdapterList() : list_(::ibv_get_device_list(&count_)) {}
+  AdapterList() : list_(::ibv_get_device_list(&count_)) {
+    if (!list_ && errno != ENOSYS) throw_system_error("cannot list the RDMA devices");
+  }
 
   // Empty also where the kernel has no RDMA support at all.
   std::span<ibv_device*> adapters() const { return {list_.get(), list_ ? std::size_t(count_) : 0}; }
@@ -64,7 +68,7 @@ void check_query(int code, const char* what) {
 
 std::vector<GidEntry> query_gids(ibv_context& adapter, unsigned port, int table_length) {
   std::vector<GidEntry> gids;
-  for (int index = 0; index < table_length; ++index) {
+  for (int index = 0; index < std::min(table_length, kAddressableGids); ++index) {
     ibv_gid_entry entry{};
     if (::ibv_query_gid_ex(&adapter, port, index, &entry, 0) != 0) continue;  // a gap
     std::array<char, IF_NAMESIZE> interface {};

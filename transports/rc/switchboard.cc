@@ -11,7 +11,6 @@ namespace {
 constexpr std::chrono::milliseconds kLinger(250);
 
 constexpr std::uint32_t kPacketNumberMask = 0xffffff;
-constexpr int kMostReads = 16;
 
 }  // namespace
 
@@ -27,6 +26,10 @@ Switchboard::Switchboard(Device& device, TransportContext& context, Receiver& re
   events_.add(device.adapter().async_fd);
   events_.add(burial_alarm_.get());
   if (connector_->descriptor() >= 0) events_.add(connector_->descriptor());
+  if (const std::string& caveat = device.port().caveat;
+      !caveat.empty() && context.local_rank() == 0) {
+    context.services().log(LogLevel::warning, caveat);
+  }
 }
 
 Switchboard::Link* Switchboard::find(Rank peer, Lane lane) const {
@@ -44,19 +47,12 @@ SendLane& Switchboard::make_lane(Lane number) {
 }
 
 Endpoint Switchboard::describe_end(const ibv_qp& pair) {
-  const Port& port = device_.port();
-  const ibv_device_attr& limits = device_.limits();
-  return {.gid = port.gid.gid,
-          .scratch = LocalRegion::address_of(device_.scratch()),
-          .queue_pair = pair.qp_num,
-          // Random, so that a late packet for an earlier holder of the number is not taken.
-          .first_packet = std::uint32_t(packet_numbers_() & kPacketNumberMask),
-          .lid = port.lid,
-          .mtu = std::uint8_t(port.mtu),
-          .reads = std::uint8_t(
-              std::min({limits.max_qp_rd_atom, limits.max_qp_init_rd_atom, kMostReads})),
-          .ethernet = port.ethernet,
-          .needs_gid = port.needs_gid};
+  Endpoint end = endpoint_on(device_.port(), device_.limits());
+  end.scratch = LocalRegion::address_of(device_.scratch());
+  end.queue_pair = pair.qp_num;
+  // Random, so that a late packet for an earlier holder of the number is not taken.
+  end.first_packet = packet_numbers_() & kPacketNumberMask;
+  return end;
 }
 
 Switchboard::Link& Switchboard::make_link(Rank peer, Lane lane) {
@@ -221,12 +217,8 @@ bool Switchboard::handle_events() {
   const std::lock_guard guard(mutex_);
   if (broken) abandon_if([&](Link& link) { return lane(link.lane)->is_broken(*link.queue); });
 
-  ibv_async_event event{};
-  while (::ibv_get_async_event(&device_.adapter(), &event) == 0) {
-    // What the event names outlives it: only this mutex's holder destroys queue pairs.
-    ::ibv_ack_async_event(&event);
-    handle_device_event(event);
-  }
+  // What an event names outlives it: only this mutex's holder destroys queue pairs.
+  while (const auto event = device_.take_event()) handle_device_event(*event);
 
   for (const Connector::Outcome& outcome : connector_->handle_events()) {
     const auto found = links_by_id_.find(outcome.id);

@@ -105,7 +105,7 @@ void ManagedConnector::listen() {
 }
 
 void ManagedConnector::prepare(Wiring& wiring) {
-  if (!listener_ || wiring.local.gid != listening_on_.gid) listen();
+  if (!listener_ || device_.port().gid != listening_on_) listen();
   wiring.local.listener = ntohs(::rdma_get_src_port(listener_.get()));
   calls_[wiring.id].wiring = &wiring;
 }
@@ -145,15 +145,14 @@ std::vector<Connector::Outcome> ManagedConnector::handle_events() {
     } else if (event.type == RDMA_CM_EVENT_DEVICE_REMOVAL && event.id == listener_.get()) {
       listener_.reset();
     } else if (auto* call = static_cast<Call*>(event.id->context)) {
-      // A connection's end needs no answer here: the peer says goodbye, or the core finds it dead.
-      if (dialling_.contains(call->wiring->id)) advance(*call, event);
+      dialling_.contains(call->wiring->id) ? advance(*call, event) : hang_up(*call, event);
     }
   }
   run_calls();
   return std::exchange(outcomes_, {});
 }
 
-void ManagedConnector::wire(rdma_cm_id& id, const Wiring& wiring, const Endpoint& remote) const {
+void ManagedConnector::wire(rdma_cm_id& id, const Wiring& wiring, const Endpoint& remote) {
   Transitions transitions;
   transitions[0].attributes.qp_state = IBV_QPS_INIT;
   transitions[1].attributes.qp_state = IBV_QPS_RTR;
@@ -161,13 +160,34 @@ void ManagedConnector::wire(rdma_cm_id& id, const Wiring& wiring, const Endpoint
   for (Transition& step : transitions) {
     check_call(::rdma_init_qp_attr(&id, &step.attributes, &step.mask), "learn the path");
   }
-  apply_policy(transitions, wiring.local, remote, device_.wishes());
+  const Port& port = device_.port();
+  ibv_ah_attr& vector = transitions[1].attributes.ah_attr;
+  // The manager goes by the address alone, which another port may have too.
+  if (id.verbs->device->name != port.device || id.port_num != port.number) {
+    transitions[0].attributes.port_num = vector.port_num = port.number;
+    vector.grh.sgid_index = port.gid.index;
+  }
+  if (device_.wishes().gid_index && vector.grh.sgid_index != port.gid.index) {
+    warn_of_another_gid(vector.grh.sgid_index);
+  }
+  apply_policy(transitions, port, wiring.local, remote, device_.wishes());
 
   // An earlier attempt may have got this far too.
   ibv_qp_attr blank{};
   blank.qp_state = IBV_QPS_RESET;
   if (wiring.pair->state != IBV_QPS_RESET) ::ibv_modify_qp(wiring.pair, &blank, IBV_QP_STATE);
   connect_pair(*wiring.pair, transitions);
+}
+
+// The table has an address once for each version of RoCE, and the manager chooses the version.
+void ManagedConnector::warn_of_another_gid(unsigned taken) {
+  if (std::exchange(has_warned_, true)) return;
+  const Port& port = device_.port();
+  context_.services().log(
+      LogLevel::warning,
+      text("{}: the connection manager takes GID {} in place of GASPI_IB_GID_INDEX={}; change the "
+           "port's default_roce_mode, or use the verbs transport",
+           port.name(), taken, port.gid.index));
 }
 
 void ManagedConnector::answer(Managed<rdma_cm_id> id, const Introduction& introduction) {
@@ -180,17 +200,25 @@ void ManagedConnector::answer(Managed<rdma_cm_id> id, const Introduction& introd
   Call& call = found->second;
   try {
     // The caller's `hello` may still be on its way.
-    const Endpoint remote{.mtu = std::uint8_t(introduction.mtu),
-                          .reads = std::uint8_t(introduction.reads)};
+    const Endpoint remote{.mtu = introduction.mtu, .reads = introduction.reads};
     wire(*id, *call.wiring, remote);
     rdma_conn_param parameters = connection_parameters(*call.wiring, remote);
     // This fails if the caller has given the attempt up; it then makes another.
     if (::rdma_accept(id.get(), &parameters) != 0) return;
+    id->context = &call;
     call.id = std::move(id);
     outcomes_.push_back({call.wiring->id, {}});
   } catch (const Error& error) {
     outcomes_.push_back({call.wiring->id, error.what()});
   }
+}
+
+// The callee does this once the caller has confirmed, and the caller when it hears of that. The
+// queue pairs stay as they are. Of their end the peer tells, or the core finds it dead.
+void ManagedConnector::hang_up(Call& call, const Event& event) {
+  call.id.reset();
+  // A late copy of the request must not wire the queue pair anew.
+  if (event.type == RDMA_CM_EVENT_ESTABLISHED) calls_.erase(call.wiring->id);
 }
 
 // Starts the calls whose time or turn has come, ends the overdue ones, and sets the alarm.

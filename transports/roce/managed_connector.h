@@ -25,7 +25,9 @@ Managed<rdma_event_channel> open_event_channel();
 // higher, so two calls never cross.
 //
 // The queue pairs are not librdmacm's: it would put them on an adapter context that it shares with
-// the rest of the process, asynchronous events included, and choose their retry timers.
+// the rest of the process, asynchronous events included, and choose their retry timers. So a
+// connection can be ended as soon as both are wired, which frees its port: a host has only as many
+// as for TCP.
 class ManagedConnector final : public Connector {
  public:
   ManagedConnector(Device& device, TransportContext& context);
@@ -45,6 +47,7 @@ class ManagedConnector final : public Connector {
     std::uint16_t mtu;
     std::uint16_t reads;
   };
+  static_assert(sizeof(Introduction) <= 56, "see rdma_connect(3)");
 
   struct Call {
     Wiring* wiring = nullptr;
@@ -69,9 +72,11 @@ class ManagedConnector final : public Connector {
   sockaddr_storage socket_address(const Gid& gid, std::uint16_t port) const;
   void listen();
   bool next_event(Event& event) const;
-  void wire(rdma_cm_id& id, const Wiring& wiring, const Endpoint& remote) const;
+  void wire(rdma_cm_id& id, const Wiring& wiring, const Endpoint& remote);
+  void warn_of_another_gid(unsigned taken);
 
   void answer(Managed<rdma_cm_id> id, const Introduction& introduction);
+  void hang_up(Call& call, const Event& event);
 
   void run_calls();
   void dial(Call& call);
@@ -88,6 +93,7 @@ class ManagedConnector final : public Connector {
   std::set<std::uint64_t> waiting_;      // for their turn
   std::set<std::uint64_t> dialling_;
   std::vector<Outcome> outcomes_;
+  bool has_warned_ = false;
   Alarm alarm_;
   DescriptorSet events_;
 };

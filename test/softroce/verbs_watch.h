@@ -1,0 +1,18 @@
+// Stands between a plugin and libibverbs, and passes every call on. The program that links this
+// must export the two functions that it defines.
+#pragma once
+
+#include <infiniband/verbs.h>
+
+namespace gasket::test {
+
+ibv_qp* newest_queue_pair();
+
+// The attributes with which a queue pair was last made ready to receive.
+ibv_qp_attr newest_path();
+
+// From now on the adapter behaves as Omni-Path's driver does: it makes a queue pair whatever inline
+// limit is asked for, and grants none.
+void grant_no_inline_data();
+
+}  // namespace gasket::test
