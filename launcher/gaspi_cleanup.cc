@@ -10,7 +10,8 @@
 #include "launcher/io/child.h"
 #include "launcher/job/request.h"
 #include "launcher/machine_file.h"
-#include "runtime/bootstrap/environment.h"
+#include "runtime/base/system.h"
+#include "runtime/base/text.h"
 #include "runtime/config/host_name.h"
 
 namespace gasket::launch {

@@ -6,7 +6,7 @@
 #include "launcher/command.h"
 #include "launcher/job/request.h"
 #include "launcher/job/supervisor.h"
-#include "runtime/bootstrap/environment.h"
+#include "runtime/base/text.h"
 
 namespace gasket::launch {
 namespace {

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "runtime/bootstrap/environment.h"
+#include "runtime/base/error.h"
+#include "runtime/base/text.h"
 #include "runtime/hostfile/host_list.h"
 #include "runtime/hostfile/line_reader.h"
 

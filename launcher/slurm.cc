@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "runtime/bootstrap/environment.h"
+#include "runtime/base/error.h"
+#include "runtime/base/system.h"
+#include "runtime/base/text.h"
 #include "runtime/hostfile/host_list.h"
 #include "runtime/hostfile/line_reader.h"
 

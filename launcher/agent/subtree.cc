@@ -3,7 +3,8 @@
 #include <csignal>
 
 #include "launcher/io/child.h"
-#include "runtime/bootstrap/environment.h"
+#include "runtime/base/system.h"
+#include "runtime/base/text.h"
 
 namespace gasket::launch {
 namespace {

@@ -12,7 +12,8 @@
 #include <cstring>
 #include <memory>
 
-#include "runtime/bootstrap/environment.h"
+#include "runtime/base/system.h"
+#include "runtime/base/text.h"
 
 namespace gasket::launch {
 namespace {
@@ -143,14 +144,7 @@ std::vector<pid_t> list_processes() {
 }
 
 std::string read_process_file(pid_t process, const char* name) {
-  const FileDescriptor file(
-      ::open(text("/proc/{}/{}", process, name).c_str(), O_RDONLY | O_CLOEXEC));
-  std::string content;
-  std::array<char, 16384> chunk;
-  for (ssize_t count = 0; (count = ::read(file.get(), chunk.data(), chunk.size())) > 0;) {
-    content.append(chunk.data(), std::size_t(count));
-  }
-  return content;
+  return read_kernel_file(text("/proc/{}/{}", process, name));
 }
 
 void adopt_orphans() { checked(::prctl(PR_SET_CHILD_SUBREAPER, 1), "cannot adopt orphans"); }

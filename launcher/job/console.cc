@@ -1,10 +1,11 @@
 #include "launcher/job/console.h"
 
+#include <poll.h>
 #include <sys/eventfd.h>
 #include <sys/stat.h>
 
+#include "runtime/base/system.h"
 #include "runtime/base/text.h"
-#include "runtime/bootstrap/stream.h"
 
 namespace gasket::launch {
 namespace {

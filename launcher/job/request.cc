@@ -11,7 +11,8 @@
 
 #include "launcher/machine_file.h"
 #include "launcher/slurm.h"
-#include "runtime/bootstrap/environment.h"
+#include "runtime/base/system.h"
+#include "runtime/base/text.h"
 #include "runtime/config/host_name.h"
 #include "runtime/config/settings.h"
 #include "runtime/hostfile/host_list.h"

@@ -5,12 +5,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <charconv>
-#include <csignal>
-#include <cstdlib>
-
 #include "layers/tagaspi/failures.h"
+#include "runtime/base/blocked_signals.h"
 #include "runtime/base/error.h"
+#include "runtime/base/system.h"
 #include "runtime/base/text.h"
 
 namespace gasket::tagaspi {
@@ -30,20 +28,6 @@ constexpr Clock::duration kLongestRetreat = 500ms;
 constexpr auto kShortestSleep = 50us;
 constexpr auto kLongestSleep = 2ms;
 constexpr int kQuietPerSleep = 128;
-
-// Threads inherit the mask, and the program's signals are not the poller's to take.
-class SignalsBlocked {
- public:
-  SignalsBlocked() {
-    sigset_t all;
-    ::sigfillset(&all);
-    ::pthread_sigmask(SIG_SETMASK, &all, &before_);
-  }
-  ~SignalsBlocked() { ::pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-
- private:
-  sigset_t before_;
-};
 
 // Both are only hints, so a kernel that refuses or ignores them does no harm.
 void ask_for_prompt_wakeups() {
@@ -67,24 +51,22 @@ void ask_for_prompt_wakeups() {
 PollingPeriod polling_period_from_environment() {
   constexpr unsigned kLongestPeriod = 1'000'000;
   for (const char* name : {"TAGASPI_POLLING_PERIOD", "TAGASPI_POLLING_FREQUENCY"}) {
-    const char* const setting = std::getenv(name);
-    const std::string_view value = trim(setting ? setting : "");
+    const std::string value(trim(variable(name)));
     if (value.empty()) continue;
-    unsigned period = 0;
-    const auto [end, error] = std::from_chars(value.begin(), value.end(), period);
-    if (error != std::errc() || end != value.end() || period > kLongestPeriod) {
+    const auto period = whole_number(value);
+    if (!period || *period > kLongestPeriod) {
       throw Error(Status::bad_environment,
                   text("{} is '{}', but must be a number of microseconds from 0 to {}", name, value,
                        kLongestPeriod));
     }
-    return std::chrono::microseconds(period);
+    return std::chrono::microseconds(*period);
   }
   return std::nullopt;
 }
 
 Poller::Poller(PollingPeriod period, std::function<Found()> poll)
     : period_(period), poll_(std::move(poll)) {
-  const SignalsBlocked blocked;
+  const BlockedSignals blocked;
   thread_ = std::thread([this] { run(); });
   ::pthread_setname_np(thread_.native_handle(), "tagaspi");
 }

@@ -1,41 +1,18 @@
 #include "layers/trace/environment.h"
 
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
-#include <unistd.h>
 
-#include <array>
-#include <charconv>
 #include <cstdio>
-#include <cstdlib>
-#include <optional>
 
-#include "runtime/base/file_descriptor.h"
+#include "runtime/base/error.h"
+#include "runtime/base/system.h"
 #include "runtime/base/text.h"
 
 namespace gasket::trace {
 namespace {
 
-std::string_view variable(const char* name) {
-  const char* value = std::getenv(name);
-  return trim(value == nullptr ? "" : value);
-}
-
-std::optional<std::uint64_t> number_variable(const char* name) {
-  const std::string_view value = variable(name);
-  std::uint64_t number = 0;
-  if (std::from_chars(value.begin(), value.end(), number).ec != std::errc()) return std::nullopt;
-  return number;
-}
-
-// Empty if the kernel does not have the file.
-std::string kernel_value(const char* path) {
-  const FileDescriptor file(::open(path, O_RDONLY | O_CLOEXEC));
-  std::array<char, 64> content{};
-  const ssize_t size = file ? ::read(file.get(), content.data(), content.size()) : 0;
-  return std::string(trim({content.data(), std::size_t(size > 0 ? size : 0)}));
-}
+std::string trimmed_variable(const char* name) { return std::string(trim(variable(name))); }
 
 struct LauncherVariables {
   const char* rank;
@@ -55,29 +32,31 @@ constexpr LauncherVariables kLaunchers[] = {
 
 Placement launcher_placement() {
   for (const LauncherVariables& launcher : kLaunchers) {
-    const auto rank = number_variable(launcher.rank);
-    const auto ranks = number_variable(launcher.ranks);
+    const auto rank = whole_number(variable(launcher.rank));
+    const auto ranks = whole_number(variable(launcher.ranks));
     if (rank && ranks && *rank < *ranks) {
-      return {*rank, *ranks, number_variable(launcher.local_rank).value_or(0) == 0};
+      return {*rank, *ranks, whole_number(variable(launcher.local_rank)).value_or(0) == 0};
     }
   }
   return {};
 }
 
 std::string job_identity() {
-  const std::string_view given = variable("GASPI_TRACE_JOB");
-  return std::string(given.empty() ? variable("PMIX_NAMESPACE") : given);
+  const std::string given = trimmed_variable("GASPI_TRACE_JOB");
+  return given.empty() ? variable("PMIX_NAMESPACE") : given;
 }
 
 std::string clock_identity() {
   struct stat time_namespace {};
   ::stat("/proc/self/ns/time", &time_namespace);  // stays 0 on a kernel that has none
-  return text("{}/{}/{}", this_host(), kernel_value("/proc/sys/kernel/random/boot_id"),
+  return text("{}/{}/{}", this_host(), trim(read_kernel_file("/proc/sys/kernel/random/boot_id")),
               time_namespace.st_ino);
 }
 
 bool cpu_counter_is_reliable() {
-  return kernel_value("/sys/devices/system/clocksource/clocksource0/current_clocksource") == "tsc";
+  constexpr const char* kSource =
+      "/sys/devices/system/clocksource/clocksource0/current_clocksource";
+  return trim(read_kernel_file(kSource)) == "tsc";
 }
 
 std::string this_host() {
@@ -87,12 +66,12 @@ std::string this_host() {
 }
 
 std::string trace_folder() {
-  const char* folder = std::getenv("GASPI_TRACE_DIR");
-  return folder == nullptr || *folder == '\0' ? "gaspi-trace" : folder;
+  const std::string folder = trimmed_variable("GASPI_TRACE_DIR");
+  return folder.empty() ? "gaspi-trace" : folder;
 }
 
 bool summary_is_wanted() {
-  const std::string mode = lower_case(variable("GASPI_TRACE_MODE"));
+  const std::string mode = lower_case(trimmed_variable("GASPI_TRACE_MODE"));
   if (mode.empty() || mode == "events") return false;
   if (mode == "summary") return true;
   throw Error(Status::bad_environment,

@@ -8,6 +8,7 @@ gasket_library(
     srcs = [
         "error.cc",
         "mapping.cc",
+        "system.cc",
         "text.cc",
     ],
     hdrs = glob(["*.h"]),

@@ -24,6 +24,10 @@ ByteView bytes_of(const T& value) {
   return std::as_bytes(std::span(&value, 1));
 }
 
+inline std::string_view as_text(ByteView bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
 constexpr std::size_t round_up(std::size_t value, std::size_t multiple) {
   return (value + multiple - 1) / multiple * multiple;
 }
@@ -74,10 +78,7 @@ class ByteReader {
     return bytes;
   }
   ByteView get_bytes() { return get_raw(get<std::uint32_t>()); }
-  std::string get_text() {
-    const ByteView bytes = get_bytes();
-    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-  }
+  std::string get_text() { return std::string(as_text(get_bytes())); }
 
   ByteView rest() const { return rest_; }
 

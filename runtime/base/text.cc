@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 
 namespace gasket {
 
@@ -39,6 +40,14 @@ std::string lower_case(std::string_view value) {
   std::string lower(value);
   for (char& letter : lower) letter = char(std::tolower(static_cast<unsigned char>(letter)));
   return lower;
+}
+
+std::optional<std::uint32_t> whole_number(std::string_view digits) {
+  std::uint32_t value = 0;
+  const char* end = digits.data() + digits.size();
+  const auto [stop, error] = std::from_chars(digits.data(), end, value);
+  if (error != std::errc() || stop != end) return std::nullopt;
+  return value;
 }
 
 }  // namespace gasket

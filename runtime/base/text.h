@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,5 +25,8 @@ std::vector<std::string> split(std::string_view list, char separator);
 
 std::string_view trim(std::string_view value);
 std::string lower_case(std::string_view value);
+
+// Nothing unless all of `digits` is a decimal number.
+std::optional<std::uint32_t> whole_number(std::string_view digits);
 
 }  // namespace gasket

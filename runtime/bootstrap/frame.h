@@ -80,10 +80,6 @@ struct Frame {
   Bytes encode() const;
 };
 
-inline std::string_view as_text(ByteView bytes) {
-  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
-
 // Cuts a byte stream into frames. Its memory grows only with the bytes that have arrived.
 class FrameReader {
  public:

@@ -11,8 +11,6 @@
 namespace gasket {
 namespace {
 
-using launch::variable;
-
 // "PID IDENTITY" of the process that has taken up the rank which the environment describes.
 constexpr const char* kTakenVariable = "GASPI_RANK_TAKEN_BY";
 

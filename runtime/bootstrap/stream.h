@@ -4,18 +4,9 @@
 #include <sys/socket.h>
 
 #include "runtime/base/bytes.h"
-#include "runtime/base/deadline.h"
+#include "runtime/base/system.h"
 
 namespace gasket::launch {
-
-// False at the deadline.
-inline bool await_descriptor(int descriptor, short events, const Deadline& deadline) {
-  pollfd entry{descriptor, events, 0};
-  while (::poll(&entry, 1, deadline.poll_timeout()) <= 0) {
-    if (deadline.passed()) return false;
-  }
-  return true;
-}
 
 // For short messages to a launcher, which always reads. False if it has gone.
 inline bool send_whole(int socket, ByteView bytes) {

@@ -9,5 +9,5 @@ gasket_library(
     ],
     hdrs = glob(["*.h"]),
     visibility = ["//build:core_users"],
-    deps = ["//runtime/bootstrap:protocol"],
+    deps = ["//runtime/base"],
 )

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "runtime/bootstrap/environment.h"
+#include "runtime/base/error.h"
+#include "runtime/base/text.h"
 #include "runtime/hostfile/line_reader.h"
 
 namespace gasket {
@@ -49,9 +50,9 @@ class PatternExpander {
     for (const std::string& range : split(ranges, ',')) {
       const std::size_t dash = range.find('-');
       const std::string_view digits = trim(std::string_view(range).substr(0, dash));
-      const auto first = launch::whole_number(digits);
+      const auto first = whole_number(digits);
       const auto last =
-          dash == std::string::npos ? first : launch::whole_number(trim(range.substr(dash + 1)));
+          dash == std::string::npos ? first : whole_number(trim(range.substr(dash + 1)));
       if (!first || !last || *last < *first) {
         refuse_name(pattern_, "has a range that is not like [1-4] or [01,03-08]");
       }

@@ -2,10 +2,10 @@
 
 #include <iconv.h>
 
-#include <array>
 #include <memory>
 
 #include "runtime/base/file_descriptor.h"
+#include "runtime/base/system.h"
 #include "runtime/base/text.h"
 
 namespace gasket {
@@ -14,15 +14,12 @@ namespace {
 std::string read_whole_file(const std::string& path) {
   const std::string action = "cannot read " + path;
   const FileDescriptor file(checked(::open(path.c_str(), O_RDONLY | O_CLOEXEC), action));
-  std::string content;
-  std::array<char, 65536> chunk;
-  while (const ssize_t count = checked(::read(file.get(), chunk.data(), chunk.size()), action)) {
-    content.append(chunk.data(), std::size_t(count));
-    if (content.size() > kMaxFileBytes) {
-      throw Error(Status::bad_config, text("{} is larger than {} MiB", path, kMaxFileBytes >> 20));
-    }
+  std::optional<std::string> content = read_to_end(file.get(), kMaxFileBytes);
+  if (!content) throw_system_error(action);
+  if (content->size() > kMaxFileBytes) {
+    throw Error(Status::bad_config, text("{} is larger than {} MiB", path, kMaxFileBytes >> 20));
   }
-  return content;
+  return std::move(*content);
 }
 
 std::string from_utf16(std::string content, const std::string& path) {

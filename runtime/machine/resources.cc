@@ -2,28 +2,16 @@
 
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <vector>
 
-#include "runtime/base/file_descriptor.h"
 #include "runtime/base/text.h"
 
 namespace gasket {
 namespace {
-
-// Empty if the kernel has no such file.
-std::string read_kernel_file(const std::string& path) {
-  const FileDescriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  std::string content;
-  std::array<char, 4096> block;
-  for (ssize_t size; file && (size = ::read(file.get(), block.data(), block.size())) > 0;) {
-    content.append(block.data(), std::size_t(size));
-  }
-  return content;
-}
 
 // Nothing for the kernel's ways of saying "no limit", which are "max" and -1.
 std::optional<std::uint64_t> leading_number(std::string_view content) {
@@ -92,26 +80,7 @@ std::optional<double> quota_of(const Cgroup& group) {
   return double(*quota) / double(*period);
 }
 
-// Reads a list such as "0-3,8".
-cpu_set_t set_in(const std::string& path) {
-  cpu_set_t set{};
-  for (const std::string& range : split(read_kernel_file(path), ',')) {
-    const std::uint64_t first = leading_number(range).value_or(0);
-    const std::uint64_t last = number_after("-", range).value_or(first);
-    for (std::uint64_t member = first; member <= last; ++member) CPU_SET(member, &set);
-  }
-  return set;
-}
-
 }  // namespace
-
-cpu_set_t allowed_cpus() {
-  cpu_set_t cpus{};
-  if (::sched_getaffinity(0, sizeof cpus, &cpus) != 0) {
-    return set_in("/sys/devices/system/cpu/online");
-  }
-  return cpus;
-}
 
 std::optional<double> cpu_quota() {
   std::optional<double> least;
@@ -124,14 +93,14 @@ std::optional<double> cpu_quota() {
 cpu_set_t cpus_of_numa_node(unsigned node) {
   // A kernel without NUMA support has one node, and no folder for it.
   if (node == 0 && ::access("/sys/devices/system/node", F_OK) != 0) {
-    return set_in("/sys/devices/system/cpu/online");
+    return cpus_listed_in("/sys/devices/system/cpu/online");
   }
-  return set_in(text("/sys/devices/system/node/node{}/cpulist", node));
+  return cpus_listed_in(text("/sys/devices/system/node/node{}/cpulist", node));
 }
 
 int bound_numa_node() {
   const cpu_set_t allowed = allowed_cpus();
-  const cpu_set_t nodes = set_in("/sys/devices/system/node/online");
+  const cpu_set_t nodes = cpus_listed_in("/sys/devices/system/node/online");
   for (int node = 0; node < CPU_SETSIZE; ++node) {
     if (node != 0 && !CPU_ISSET(node, &nodes)) continue;
     cpu_set_t inside = cpus_of_numa_node(unsigned(node));

@@ -1,15 +1,13 @@
 // What this process may use of its machine.
 #pragma once
 
-#include <sched.h>
-
 #include <cstdint>
 #include <optional>
 #include <string>
 
-namespace gasket {
+#include "runtime/base/system.h"
 
-cpu_set_t allowed_cpus();
+namespace gasket {
 
 // How many CPUs' worth of time the process's cgroups allow, if they limit it.
 std::optional<double> cpu_quota();

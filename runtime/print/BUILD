@@ -10,6 +10,6 @@ gasket_library(
     visibility = ["//build:core_users"],
     deps = [
         "//runtime:job",
-        "//runtime/bootstrap:protocol",
+        "//runtime/base",
     ],
 )

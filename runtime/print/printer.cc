@@ -1,12 +1,15 @@
 #include "runtime/print/printer.h"
 
+#include <poll.h>
+#include <sys/socket.h>
+
 #include <cstdio>
 #include <map>
 #include <mutex>
 
 #include "runtime/base/file_descriptor.h"
+#include "runtime/base/system.h"
 #include "runtime/base/text.h"
-#include "runtime/bootstrap/stream.h"
 #include "runtime/print/datagram.h"
 
 namespace gasket::print {
@@ -32,7 +35,7 @@ Delivery deliver(const in6_addr& address, std::uint16_t port, std::string_view p
   const FileDescriptor socket = connect_to_logger(address, port);
   const std::string datagram = std::string(piece) + user_trailer();
   if (::send(socket.get(), datagram.data(), datagram.size(), 0) < 0) return Delivery::refused;
-  if (!launch::await_descriptor(socket.get(), POLLIN, Deadline(kAnswerPatience))) {
+  if (!await_descriptor(socket.get(), POLLIN, Deadline(kAnswerPatience))) {
     return Delivery::unanswered;
   }
   char answer = kNotPrinted;

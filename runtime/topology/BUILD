@@ -51,7 +51,6 @@ gasket_library(
     ],
     deps = [
         ":model",
-        "//runtime/bootstrap:protocol",
         "//runtime/hostfile",
         "//runtime/plugin:loader",
     ],

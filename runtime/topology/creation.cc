@@ -21,8 +21,7 @@ std::uint64_t digest_of(const Grid& grid) {
   for (const Grid::Neighbour& entry : grid.stencil) {
     writer.put(entry.weight).put_raw(as_bytes(std::span(entry.offset)));
   }
-  const ByteView bytes = writer.view();
-  return std::hash<std::string_view>()({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+  return std::hash<std::string_view>()(as_text(writer.view()));
 }
 
 // The others are waiting for this member, so its failure must reach them instead of its caller.

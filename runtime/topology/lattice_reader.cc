@@ -1,7 +1,8 @@
 // A mesh or torus: a heading with its extents, then a table of hosts or a pattern for their names.
 #include <algorithm>
 
-#include "runtime/bootstrap/environment.h"
+#include "runtime/base/error.h"
+#include "runtime/base/text.h"
 #include "runtime/hostfile/host_list.h"
 #include "runtime/hostfile/line_reader.h"
 #include "runtime/topology/name_pattern.h"
@@ -112,7 +113,7 @@ class LatticeReader final : public NetworkReader {
     }
     Network::Place place;
     for (const std::string& word : std::span(words).subspan(1)) {
-      const auto coordinate = launch::whole_number(word);
+      const auto coordinate = whole_number(word);
       if (!coordinate) {
         refuse("{} is not a coordinate; a line is a host, then whole numbers for {}",
                quoted_excerpt(word), kAxisLetters.substr(0, network_.extents.size()));

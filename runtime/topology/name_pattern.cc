@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "runtime/bootstrap/environment.h"
+#include "runtime/base/error.h"
+#include "runtime/base/text.h"
 #include "runtime/hostfile/line_reader.h"
 #include "runtime/topology/network_reader.h"
 
@@ -48,7 +49,7 @@ void NamePattern::add_field(std::string before, std::string_view specification) 
   const std::size_t axis = kAxisLetters.find(specification.substr(0, 1));
   std::optional<std::uint32_t> digits = 0;
   if (specification.size() > 1) {
-    digits = specification[1] == ':' ? launch::whole_number(specification.substr(2)) : std::nullopt;
+    digits = specification[1] == ':' ? whole_number(specification.substr(2)) : std::nullopt;
   }
   if (specification.empty() || axis == std::string_view::npos || !digits) {
     refuse("{} is not a field; write one of the letters {}, as in {{x}}, or {{x:2}} for 2 digits",
@@ -69,7 +70,7 @@ std::optional<Network::Place> NamePattern::match(std::string_view host) const {
     rest.remove_prefix(field.before.size());
     const std::string_view digits =
         rest.substr(0, field.digits > 0 ? field.digits : rest.find_first_not_of(kDigits));
-    const auto coordinate = launch::whole_number(digits);
+    const auto coordinate = whole_number(digits);
     if (!coordinate || digits.size() < field.digits) return std::nullopt;
     place[field.axis] = *coordinate;
     rest.remove_prefix(digits.size());

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "runtime/bootstrap/environment.h"
+#include "runtime/base/error.h"
+#include "runtime/base/text.h"
 #include "runtime/hostfile/line_reader.h"
 #include "runtime/topology/network_reader.h"
 
@@ -64,7 +65,7 @@ Extents parse_extents(std::string_view description) {
   }
   Extents extents;
   for (const std::string& word : split(words, ' '))
-    extents.push_back(launch::whole_number(word).value_or(0));
+    extents.push_back(whole_number(word).value_or(0));
   if (extents.empty() || std::ranges::count(extents, 0) > 0) {
     refuse("expected dimensions of at least 1, such as 5x3x2, not {}", quoted_excerpt(description));
   }
