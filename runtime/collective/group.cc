@@ -100,7 +100,7 @@ Status Group::create_segment(SegmentId id, const Segment::Shape& shape, const De
   for (const SegmentEntry& entry : entries) {
     if (entry.member == team_.self) continue;
     const Rank peer = team_.ranks.at(entry.member);
-    context_.directory.add(peer, entry.descriptor);
+    context_.directory.replace(peer, entry.descriptor);
     if (team_.size() <= kLargestInformedGroup) context_.segments.keep_informed(id, peer);
   }
   return status;

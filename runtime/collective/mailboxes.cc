@@ -21,7 +21,7 @@ void Mailboxes::open(const Team& team, const Segment& window,
       std::byte* memory = paired && team.self < target.member ? window.data() : nullptr;
       step.targets.push_back({peer, target.slot, windows[target.member], paired, memory});
       if (maps(target)) {
-        directory_.add(peer, {windows[target.member], window.size(), 0});
+        directory_.replace(peer, {windows[target.member], window.size(), 0});
       } else {
         message_partners_.push_back(peer);
       }

@@ -1,6 +1,6 @@
 #include "runtime/memory/directory.h"
 
-#include "runtime/config/log.h"
+#include "runtime/base/text.h"
 #include "runtime/sync/thread_slot.h"
 
 namespace gasket {
@@ -13,7 +13,7 @@ Directory::Directory(const Job& job, Progress& progress, Channel& channel, Membe
   channel.on(Topic::register_segment, [this](const ControlMessage& message) {
     ByteReader reader(message.bytes);
     const auto key = reader.get<std::uint64_t>();
-    add(message.sender, reader.get<SegmentDescriptor>());
+    replace(message.sender, reader.get<SegmentDescriptor>());
     channel_.confirm(message.sender, Topic::register_segment, key);
   });
 }
@@ -55,8 +55,6 @@ void Directory::replace(Rank owner, const SegmentDescriptor& descriptor) {
   if (was_in_use) wait_for_readers();
 }
 
-void Directory::add(Rank owner, const SegmentDescriptor& descriptor) { replace(owner, descriptor); }
-
 void Directory::remove(Rank owner, SegmentName name) { replace(owner, {name, 0, 0}); }
 
 void Directory::add_own(const Segment& segment) {
@@ -67,13 +65,7 @@ void Directory::add_own(const Segment& segment) {
   own.descriptor = segment.descriptor();
   const LocalMemory* registered = segment.registration(routes_.network());
   if (routes_.network().capabilities.atomics && registered != nullptr) {
-    add_part(job_.rank, own,
-             {.name = {},
-              .notification_offset = 0,
-              .part = AttachReply::Part::network_data,
-              .is_last = 1,
-              .unused = 0},
-             registered->key, {});
+    add_part(job_.rank, own, AttachReply::Part::network_data, 0, registered->key, {});
   }
   replace(job_.rank, own.descriptor);
   const std::lock_guard lock(mutex_);
@@ -130,7 +122,8 @@ void Directory::take_reply(ControlMessage message) {
     Attachment& attachment = *held->second;
     if (attachment.descriptor.name != reply.name || this->attachment(owner, reply.name.id)) return;
     try {
-      add_part(owner, attachment, reply, reader.rest(), std::move(message.file));
+      add_part(owner, attachment, reply.part, reply.notification_offset, reader.rest(),
+               std::move(message.file));
       if (reply.is_last != 0) entry(owner, reply.name.id).attachment = &attachment;
       return;
     } catch (const std::exception& error) {
@@ -142,20 +135,21 @@ void Directory::take_reply(ControlMessage message) {
   remove(owner, reply.name);
 }
 
-void Directory::add_part(Rank owner, Attachment& attachment, const AttachReply& reply, ByteView key,
+void Directory::add_part(Rank owner, Attachment& attachment, AttachReply::Part part,
+                         std::uint64_t notification_offset, ByteView key,
                          FileDescriptor file) const {
   using Part = AttachReply::Part;
-  if (reply.part == Part::by_message) return;
-  const Route& route = reply.part == Part::network_data ? routes_.network() : routes_.local();
+  if (part == Part::by_message) return;
+  const Route& route = part == Part::network_data ? routes_.network() : routes_.local();
   const RemoteMemory* memory =
       attachment.parts.emplace_back(route.transport->attach(owner, key, std::move(file))).get();
   std::byte* mapped = memory != nullptr ? memory->mapped : nullptr;
 
-  if (mapped != nullptr && (reply.part == Part::whole || reply.part == Part::notifications)) {
-    attachment.notifications = reinterpret_cast<Notification*>(mapped + reply.notification_offset);
+  if (mapped != nullptr && (part == Part::whole || part == Part::notifications)) {
+    attachment.notifications = reinterpret_cast<Notification*>(mapped + notification_offset);
   }
-  if (reply.part == Part::network_data) attachment.network = memory;
-  if (reply.part != Part::notifications && &route == &routes_.to(owner)) {
+  if (part == Part::network_data) attachment.network = memory;
+  if (part != Part::notifications && &route == &routes_.to(owner)) {
     attachment.memory = memory;
     attachment.data = mapped;
   }

@@ -43,8 +43,8 @@ class Directory {
   // For gaspix_segment_map. The mapping then outlives its owner.
   Status lend_mapping(Rank owner, SegmentId id, void*& address, const Deadline& deadline);
 
-  // None of these may be called in a read section.
-  void add(Rank owner, const SegmentDescriptor& descriptor);
+  // None of these may be called in a read section. News of an older life of an id is ignored.
+  void replace(Rank owner, const SegmentDescriptor& descriptor);
   void add_own(const Segment& segment);
   void remove(Rank owner, SegmentName name);
   void detach_all(Rank owner);
@@ -63,9 +63,8 @@ class Directory {
   Entry& entry(Rank owner, SegmentId id);
   Resolution start_attaching(Rank owner, SegmentName name);
   void take_reply(ControlMessage message);
-  void add_part(Rank owner, Attachment& attachment, const AttachReply& reply, ByteView key,
-                FileDescriptor file) const;
-  void replace(Rank owner, const SegmentDescriptor& descriptor);
+  void add_part(Rank owner, Attachment& attachment, AttachReply::Part part,
+                std::uint64_t notification_offset, ByteView key, FileDescriptor file) const;
 
   const Job& job_;
   Progress& progress_;
