@@ -16,6 +16,9 @@ class Runtime;
 // Null outside gaspi_proc_init and gaspi_proc_term. Read it inside a CallScope.
 inline constinit std::atomic<Runtime*> current_runtime{nullptr};
 
+// A call that the heap has failed may have done half of what its peers wait for.
+[[gnu::cold]] void drop_out_for_lack_of_memory() noexcept;
+
 // Logs the exception that is being handled.
 [[gnu::cold]] Status status_of_exception(const char* call) noexcept;
 

@@ -77,14 +77,12 @@ void log_failure(const char* call, const char* cause) noexcept {
 Status status_of_exception(const char* call) noexcept {
   try {
     throw;
-  } catch (const Error& error) {
-    log_failure(call, error.what());
-    return error.status();
   } catch (const std::bad_alloc&) {
+    drop_out_for_lack_of_memory();
     return Status::out_of_memory;
   } catch (const std::exception& error) {
     log_failure(call, error.what());
-    return Status::error;
+    return status_of(error);
   }
 }
 

@@ -119,6 +119,13 @@ Status terminate(const Deadline& deadline) {
 }
 
 }  // namespace
+
+void drop_out_for_lack_of_memory() noexcept {
+  if (detail::own_slot == nullptr) return;  // this thread has never got as far as the runtime
+  const CallScope scope;
+  if (Runtime* runtime = current_runtime) runtime->channel.break_down(ENOMEM);
+}
+
 }  // namespace gasket
 
 gaspi_return_t pgaspi_proc_init(gaspi_timeout_t timeout_ms) {

@@ -41,7 +41,8 @@ Runtime::Runtime(Environment& surroundings, Founding founding)
     groups.emplace(Group::Context{job, limits, progress, channel, membership, routes, directory,
                                   segments, queues, messenger, gather_inbox, pipes},
                    founding.hosts_share_memory);
-    service_.emplace(events, progress, routes.descriptors());
+    service_.emplace(events, progress, routes.descriptors(),
+                     [this] { channel.break_down(ENOMEM); });
   } catch (...) {
     release_transports();
     throw;

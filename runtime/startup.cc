@@ -40,9 +40,8 @@ std::unique_ptr<Runtime> Startup::advance(const Deadline& deadline) {
       try {
         (this->*kRounds[round_].contribute)(writer.put(kProtocolVersion).put(Status::success));
       } catch (const std::exception& failure) {
-        const auto* error = dynamic_cast<const Error*>(&failure);
         writer = {};
-        writer.put(kProtocolVersion).put(error != nullptr ? error->status() : Status::error);
+        writer.put(kProtocolVersion).put(status_of(failure));
         writer.put_text(failure.what());
       }
       contribution_ = writer.take();

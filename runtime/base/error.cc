@@ -6,6 +6,12 @@
 
 namespace gasket {
 
+Status status_of(const std::exception& failure) {
+  if (const auto* error = dynamic_cast<const Error*>(&failure)) return error->status();
+  const bool lacks_memory = dynamic_cast<const std::bad_alloc*>(&failure) != nullptr;
+  return lacks_memory ? Status::out_of_memory : Status::error;
+}
+
 void throw_system_error(std::string_view action, int code) {
   const std::string message = text("{}: {}", action, std::generic_category().message(code));
   switch (code) {

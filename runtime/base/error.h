@@ -20,6 +20,9 @@ class Error : public std::runtime_error {
   Status status_;
 };
 
+// What a call returns that this has ended.
+Status status_of(const std::exception& failure);
+
 // Throws "ACTION: the text of `code`", with the status that fits an errno value.
 [[noreturn]] void throw_system_error(std::string_view action, int code = errno);
 

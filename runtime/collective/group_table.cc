@@ -48,9 +48,15 @@ Status GroupTable::start_commit(std::uint8_t id) {
   // Groups match by their members and the number of earlier commits of those, never by local id.
   const Signature digest = sign(context_.job, "group", as_bytes(std::span(slot.draft)));
   const auto hash = ByteReader(bytes_of(digest)).get<std::uint64_t>();
-  slot.group = std::make_unique<Group>(
-      context_, id, Team(context_.job, slot.draft, hash + commits_[hash], shares_memory_));
-  ++commits_[hash];
+  const std::uint64_t key = hash + commits_[hash]++;
+  try {
+    slot.group =
+        std::make_unique<Group>(context_, id, Team(context_.job, slot.draft, key, shares_memory_));
+  } catch (...) {
+    // The others are waiting, and must hear of it.
+    context_.membership.abandon_group(key);
+    throw;
+  }
   slot.draft = std::vector<Rank>();
   return Status::success;
 }

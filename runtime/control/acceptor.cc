@@ -18,8 +18,12 @@ constexpr auto kAcceptPause = std::chrono::milliseconds(100);
 }  // namespace
 
 Acceptor::Acceptor(const Job& job, EventLoop& events, std::chrono::seconds silence_limit,
-                   Deliver deliver)
-    : job_(job), events_(events), silence_limit_(silence_limit), deliver_(std::move(deliver)) {}
+                   Deliver deliver, std::function<void(int)> on_shortage)
+    : job_(job),
+      events_(events),
+      silence_limit_(silence_limit),
+      deliver_(std::move(deliver)),
+      on_shortage_(std::move(on_shortage)) {}
 
 void Acceptor::listen(FileDescriptor socket) {
   Listener& listener = listeners_.emplace_back();
@@ -34,28 +38,42 @@ bool Acceptor::is_connected_to(Rank peer) const {
 }
 
 void Acceptor::say_goodbye() {
-  // Shut down, not only closed: a forked child may hold the sockets too.
-  for (const Listener& listener : listeners_) ::shutdown(listener.socket.get(), SHUT_RDWR);
-  listeners_.clear();
   for (const auto& [id, connection] : connections_) {
     if (connection.stage != Connection::Stage::hello) {
       send_some(connection.socket.get(), bytes_of(kGoodbye));
     }
-    ::shutdown(connection.socket.get(), SHUT_RDWR);
   }
+  close_all();
+}
+
+void Acceptor::close_all() {
+  // Shut down, not only closed: a forked child may hold the sockets too.
+  for (const Listener& listener : listeners_) ::shutdown(listener.socket.get(), SHUT_RDWR);
+  for (const auto& [id, connection] : connections_) ::shutdown(connection.socket.get(), SHUT_RDWR);
+  listeners_.clear();
   connections_.clear();
+  unproved_.clear();
+}
+
+void Acceptor::pause_listening(int error) {
+  log::info("cannot accept a control connection: out of descriptors or memory");
+  shortage_.begin();
+  if (shortage_.has_lasted(silence_limit_)) on_shortage_(error);
+  const auto listen_for = [this](bool callers) {
+    for (Listener& listener : listeners_) listener.watch->wait_for(callers, false);
+  };
+  listen_for(false);
+  events_.after(kAcceptPause, [listen_for] { listen_for(true); });
 }
 
 void Acceptor::accept(Listener& listener) {
   FileDescriptor socket(
       ::accept4(listener.socket.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
   if (!socket) {
-    if (errno != EMFILE && errno != ENFILE && errno != ENOMEM && errno != ENOBUFS) return;
-    log::info("cannot accept a control connection: out of descriptors or memory");
-    listener.watch->wait_for(false, false);
-    events_.after(kAcceptPause, [&listener] { listener.watch->wait_for(true, false); });
+    if (is_shortage(errno)) pause_listening(errno);
     return;
   }
+  shortage_.end();
   if (unproved_.size() == kMaxUnproved) evict(unproved_.begin()->first);
 
   const std::uint64_t id = ++last_id_;

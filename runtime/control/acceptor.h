@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "runtime/control/protocol.h"
+#include "runtime/control/shortage.h"
 #include "runtime/control/socket.h"
 #include "runtime/plugin/transport.h"
 #include "runtime/progress/event_loop.h"
@@ -20,7 +21,9 @@ class Acceptor {
  public:
   using Deliver = std::function<void(Topic, ControlMessage)>;
 
-  Acceptor(const Job& job, EventLoop& events, std::chrono::seconds silence_limit, Deliver deliver);
+  // `on_shortage` gets an errno value, once it has kept peers out for the silence limit.
+  Acceptor(const Job& job, EventLoop& events, std::chrono::seconds silence_limit, Deliver deliver,
+           std::function<void(int)> on_shortage);
 
   void listen(FileDescriptor socket);
 
@@ -29,6 +32,9 @@ class Acceptor {
 
   // Tells every peer that this rank leaves in good order. The service thread must have stopped.
   void say_goodbye();
+
+  // Without a goodbye, peers take this for a death.
+  void close_all();
 
  private:
   struct Listener {
@@ -52,6 +58,7 @@ class Acceptor {
   };
 
   void accept(Listener& listener);
+  void pause_listening(int error);
   void serve(std::uint64_t id);
   // These return false to drop the connection.
   bool read(Connection& connection);
@@ -65,7 +72,9 @@ class Acceptor {
   EventLoop& events_;
   const std::chrono::seconds silence_limit_;
   const Deliver deliver_;
+  const std::function<void(int)> on_shortage_;
   std::list<Listener> listeners_;
+  LosingStreak shortage_;
   std::uint64_t last_id_ = 0;
   std::map<std::uint64_t, Connection> connections_;
   std::map<std::uint64_t, Clock::time_point> unproved_;  // with the time when each is dropped

@@ -1,5 +1,9 @@
 #include "runtime/control/channel.h"
 
+#include <sys/eventfd.h>
+
+#include <system_error>
+
 #include "runtime/config/log.h"
 #include "runtime/sync/remote_order.h"
 
@@ -10,6 +14,8 @@ namespace {
 constexpr auto kLossDelay = std::chrono::milliseconds(2);
 constexpr int kMaxLossDelays = 100;
 
+constexpr std::size_t kReserve = std::size_t(2) << 20;
+
 }  // namespace
 
 Channel::Channel(const Job& job, EventLoop& events, std::chrono::seconds silence_limit,
@@ -18,10 +24,17 @@ Channel::Channel(const Job& job, EventLoop& events, std::chrono::seconds silence
       events_(events),
       acceptor_(
           job, events, silence_limit,
-          [this](Topic topic, ControlMessage message) { deliver(topic, std::move(message)); }),
-      dialler_(job, events, silence_limit, [this](Rank peer, Loss loss) {
-        report_loss(peer, loss, loss == Loss::silent ? 0 : kMaxLossDelays);
-      }) {
+          [this](Topic topic, ControlMessage message) { deliver(topic, std::move(message)); },
+          [this](int error) { break_down(error); }),
+      dialler_(
+          job, events, silence_limit,
+          [this](Rank peer, Loss loss) {
+            report_loss(peer, loss, loss == Loss::silent ? 0 : kMaxLossDelays);
+          },
+          [this](int error) { break_down(error); }),
+      reserve_(Mapping::anonymous(kReserve)),
+      alarm_(checked(::eventfd(0, EFD_CLOEXEC), "cannot create the control channel")),
+      alarm_watch_(events, alarm_.get(), [this] { close_down(); }) {
   if (job.local_size > 1) {
     acceptor_.listen(listen_on(SocketAddress::local(local_socket_name(job, job.rank))));
   }
@@ -80,8 +93,27 @@ void Channel::deliver(Topic topic, ControlMessage message) {
   try {
     if (const Handler& handler = handlers_.at(std::size_t(topic))) handler(std::move(message));
   } catch (const std::exception& error) {
+    // Its sender would wait for the answer for ever.
+    if (status_of(error) == Status::out_of_memory) return break_down(ENOMEM);
     log::error("cannot serve rank {}: {}", sender, error.what());
   }
+}
+
+void Channel::break_down(int error) noexcept {
+  if (int none = 0; !breakdown_cause_.compare_exchange_strong(none, error)) return;
+  reserve_ = {};
+  ::eventfd_write(alarm_.get(), 1);
+}
+
+// The alarm stays on until the end, so this starts again if it runs out of memory.
+void Channel::close_down() {
+  log::error("this rank drops out of the job: {}{}",
+             std::generic_category().message(breakdown_cause_),
+             breakdown_cause_ == EMFILE ? "; raise the limit with ulimit -n" : "");
+  breakdown_handler_();
+  acceptor_.close_all();
+  dialler_.close_all();
+  alarm_watch_.wait_for(false, false);
 }
 
 void Channel::report_loss(Rank peer, Loss loss, int patience) {

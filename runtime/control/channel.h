@@ -7,6 +7,7 @@
 #include <mutex>
 #include <tuple>
 
+#include "runtime/base/mapping.h"
 #include "runtime/control/acceptor.h"
 #include "runtime/control/dialler.h"
 
@@ -27,6 +28,11 @@ class Channel {
 
   // Called after the last message from that peer has been handled.
   void on_loss(Dialler::LossHandler handler) { loss_handler_ = std::move(handler); }
+
+  // This rank cannot go on taking part, for the lack that an errno value names. The handler has the
+  // last word to peers; then the channel closes, as it would by a death.
+  void break_down(int error) noexcept;
+  void on_breakdown(std::function<void()> handler) { breakdown_handler_ = std::move(handler); }
 
   void send(Rank peer, Topic topic, ByteView bytes = {}, FileDescriptor file = {});
 
@@ -51,14 +57,21 @@ class Channel {
  private:
   void deliver(Topic topic, ControlMessage message);
   void report_loss(Rank peer, Loss loss, int patience);
+  void close_down();
 
   const Job& job_;
   EventLoop& events_;
   std::array<Handler, std::size_t(Topic::count)> handlers_;
   Dialler::LossHandler loss_handler_;
+  std::function<void()> breakdown_handler_;
   Acceptor acceptor_;
   Dialler dialler_;
   std::atomic<std::uint64_t> messages_sent_{0};
+
+  std::atomic<int> breakdown_cause_{0};
+  Mapping reserve_;  // given up at a breakdown, so that there is memory to announce it
+  FileDescriptor alarm_;
+  EventLoop::Watch alarm_watch_;
 
   std::mutex questions_mutex_;
   std::map<std::tuple<Rank, Topic, std::uint64_t>, bool> confirmed_;

@@ -10,17 +10,15 @@ namespace {
 
 constexpr auto kRedialDelay = std::chrono::milliseconds(50);
 
-// These say nothing about the peer.
-bool is_own_shortage(int error) {
-  return error == EAGAIN || error == EMFILE || error == ENFILE || error == ENOMEM ||
-         error == ENOBUFS;
-}
-
 }  // namespace
 
 Dialler::Dialler(const Job& job, EventLoop& events, std::chrono::seconds silence_limit,
-                 LossHandler on_loss)
-    : job_(job), events_(events), silence_limit_(silence_limit), on_loss_(std::move(on_loss)) {}
+                 LossHandler on_loss, std::function<void(int)> on_shortage)
+    : job_(job),
+      events_(events),
+      silence_limit_(silence_limit),
+      on_loss_(std::move(on_loss)),
+      on_shortage_(std::move(on_shortage)) {}
 
 void Dialler::connect(Rank peer) {
   const std::lock_guard lock(mutex_);
@@ -85,7 +83,7 @@ std::vector<std::pair<std::size_t, SocketAddress>> Dialler::addresses_of(Rank pe
 
 void Dialler::dial(Rank peer, Link& link) {
   link.refused = link.hung_up = false;
-  if (!link.failing_since) link.failing_since = Clock::now();
+  link.silence.begin();
   for (const auto& [index, address] : addresses_of(peer)) {
     FileDescriptor socket;
     if (const int error = start_connecting(address, socket); error != 0) {
@@ -157,7 +155,8 @@ void Dialler::advance_attempts(Rank peer, Link& link) {
       link.connections.remove_if([&](const Connection& other) { return &other != &*attempt; });
       if (!job_.is_local(peer)) working_address_[job_.members[peer].host] = attempt->address_index;
       link.ever_established = true;
-      link.failing_since.reset();
+      link.silence.end();
+      link.shortage.end();
       write_frames(peer, link);
       return;
     } else {
@@ -169,11 +168,15 @@ void Dialler::advance_attempts(Rank peer, Link& link) {
 
 void Dialler::conclude_failed_round(Rank peer, Link& link) {
   if (link.refused) return lose(peer, link, link.ever_established ? Loss::died : Loss::left);
+  const bool starved = is_shortage(link.last_error);
+  starved ? link.shortage.begin() : link.shortage.end();
+  if (link.shortage.has_lasted(silence_limit_)) on_shortage_(link.last_error);
   // A host that hangs up is not silent: this process may have been too slow to prove its job.
-  if (link.hung_up || is_own_shortage(link.last_error) || job_.is_local(peer))
-    link.failing_since.reset();
-  const bool overdue = link.failing_since && Clock::now() - *link.failing_since >= silence_limit_;
-  if (overdue || link.last_error == ETIMEDOUT) return lose(peer, link, Loss::silent);
+  if (link.hung_up || starved || link.last_error == EAGAIN || job_.is_local(peer))
+    link.silence.end();
+  if (link.silence.has_lasted(silence_limit_) || link.last_error == ETIMEDOUT) {
+    return lose(peer, link, Loss::silent);
+  }
   events_.after(kRedialDelay, [this, peer] {
     const std::lock_guard lock(mutex_);
     if (Link& waiting = links_[peer]; !waiting.lost) dial(peer, waiting);

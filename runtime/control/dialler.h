@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "runtime/control/protocol.h"
+#include "runtime/control/shortage.h"
 #include "runtime/control/socket.h"
 #include "runtime/progress/event_loop.h"
 
@@ -27,9 +28,10 @@ class Dialler {
  public:
   using LossHandler = std::function<void(Rank, Loss)>;
 
-  // `on_loss` runs on the service thread, once for each peer.
+  // `on_loss` runs on the service thread, once for each peer. `on_shortage` gets an errno value, on
+  // any thread, once that has kept this rank from dialling for the silence limit.
   Dialler(const Job& job, EventLoop& events, std::chrono::seconds silence_limit,
-          LossHandler on_loss);
+          LossHandler on_loss, std::function<void(int)> on_shortage);
 
   void connect(Rank peer);
   void send(Rank peer, Topic topic, ByteView bytes, FileDescriptor file);
@@ -68,7 +70,8 @@ class Dialler {
     bool refused = false;
     bool hung_up = false;
     int last_error = 0;
-    std::optional<Clock::time_point> failing_since;
+    LosingStreak silence;
+    LosingStreak shortage;
 
     std::deque<Frame> frames;  // kept until receipted, where a connection can break
     std::size_t frames_written = 0;
@@ -92,6 +95,7 @@ class Dialler {
   EventLoop& events_;
   const std::chrono::seconds silence_limit_;
   const LossHandler on_loss_;
+  const std::function<void(int)> on_shortage_;
   std::mutex mutex_;
   std::map<Rank, Link> links_;
   std::map<std::uint16_t, std::size_t> working_address_;  // by host

@@ -26,6 +26,7 @@ Membership::Membership(const Job& job, Bootstrap& bootstrap, EventLoop& events, 
       flags_(job.size()),
       breaks_(job.size()) {
   channel.on_loss([this](Rank peer, Loss loss) { on_loss(peer, loss); });
+  channel.on_breakdown([this] { drop_out(); });
   channel.on(Topic::ping, [this](const ControlMessage& message) {
     channel_.confirm(message.sender, Topic::ping, 0);
   });
@@ -112,6 +113,14 @@ void Membership::on_gone(Rank peer, PeerState::Flag how) {
   channel_.forget(peer);
   hooks_.disconnect(peer);
   watch_next();
+}
+
+// As after a partition, each side holds the other to be dead.
+void Membership::drop_out() {
+  gossip(Topic::death, bytes_of(job_.rank));
+  for (Rank peer = 0; peer < job_.size(); ++peer) {
+    if (!state(peer).gone()) on_gone(peer, PeerState::kDead);
+  }
 }
 
 void Membership::take_launcher_news() {

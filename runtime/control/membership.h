@@ -95,6 +95,7 @@ class Membership {
   void watch_next();
   void on_loss(Rank peer, Loss loss);
   void on_gone(Rank peer, PeerState::Flag how);
+  void drop_out();
   void take_launcher_news();
   void report_break(Rank peer);
   void on_link_broken(Rank peer, std::uint32_t generation);

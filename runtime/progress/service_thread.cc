@@ -18,9 +18,11 @@ constexpr Clock::duration kParkedSleep = std::chrono::milliseconds(200);
 }  // namespace
 
 ServiceThread::ServiceThread(EventLoop& events, Progress& progress,
-                             const std::vector<int>& descriptors)
+                             const std::vector<int>& descriptors,
+                             std::function<void()> on_lack_of_memory)
     : events_(events),
       progress_(progress),
+      on_lack_of_memory_(std::move(on_lack_of_memory)),
       tick_(kTick * std::clamp(int(progress.crowding_), 1, kMostTicks)),
       watched_{{events.descriptor(), POLLIN, 0}} {
   for (const int descriptor : descriptors) watched_.push_back({descriptor, POLLIN, 0});
@@ -40,7 +42,11 @@ void ServiceThread::run() {
     try {
       serve_once();
     } catch (const std::exception& error) {
-      log::error("{}", error.what());
+      if (status_of(error) == Status::out_of_memory) {
+        on_lack_of_memory_();
+      } else {
+        log::error("{}", error.what());
+      }
       next_sleep_ = kTick;
     }
   }

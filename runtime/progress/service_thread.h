@@ -15,7 +15,8 @@ namespace gasket {
 class ServiceThread {
  public:
   // `descriptors` announce work for the progress sources once those are armed.
-  ServiceThread(EventLoop& events, Progress& progress, const std::vector<int>& descriptors);
+  ServiceThread(EventLoop& events, Progress& progress, const std::vector<int>& descriptors,
+                std::function<void()> on_lack_of_memory);
   ServiceThread(const ServiceThread&) = delete;
   ServiceThread& operator=(const ServiceThread&) = delete;
   ~ServiceThread();
@@ -27,6 +28,7 @@ class ServiceThread {
 
   EventLoop& events_;
   Progress& progress_;
+  const std::function<void()> on_lack_of_memory_;
   const Clock::duration tick_;
   std::vector<pollfd> watched_;  // the event loop first
   bool armed_ = false;
