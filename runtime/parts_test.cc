@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <csignal>
 #include <random>
 #include <thread>
 
@@ -138,6 +139,42 @@ TEST(ReadSection, HoldsBackWhoeverWaitsForReaders) {
   }
   writer.join();
   EXPECT_TRUE(waited);
+}
+
+// The waiting thread is held up whenever this one is between two sections, so it never sees that.
+template <typename Section, typename... Arguments>
+void expect_no_starvation_by(Arguments&... arguments) {
+  static std::atomic<bool> must_hold;
+  static std::atomic<bool> is_held;
+  std::signal(SIGUSR1, [](int) {
+    for (is_held = true; must_hold;) ::sched_yield();
+    is_held = false;
+  });
+  std::optional<Section> section(std::in_place, arguments...);
+  std::atomic<bool> waited = false;
+  std::jthread writer([&](const std::stop_token& stop) {
+    wait_for_readers();
+    for (waited = true; !stop.stop_requested();) ::sched_yield();
+  });
+  const Deadline deadline(std::chrono::seconds(20));
+  while (!waited && !deadline.passed()) {
+    must_hold = true;
+    ::pthread_kill(writer.native_handle(), SIGUSR1);
+    spin_until([] { return is_held.load(); });
+    section.emplace(arguments...);
+    must_hold = false;
+    spin_until([] { return !is_held; });
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  EXPECT_TRUE(waited);
+  section.reset();
+}
+
+TEST(ReadSection, OneAfterAnotherStarvesNobody) { expect_no_starvation_by<ReadSection>(); }
+
+TEST(BiasedLock, TakenAgainAndAgainStarvesNobody) {
+  BiasedLock lock;
+  expect_no_starvation_by<BiasedLock::Guard>(lock);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-load("//build:defs.bzl", "gasket_library")
+load("//build:defs.bzl", "gasket_library", "gasket_test")
 
 gasket_library(
     name = "control",
@@ -12,5 +12,15 @@ gasket_library(
         "//runtime:job",
         "//runtime/progress",
         "@system//:sodium",
+    ],
+)
+
+gasket_test(
+    name = "channel_test",
+    size = "small",
+    srcs = ["channel_test.cc"],
+    deps = [
+        ":control",
+        "//test/support",
     ],
 )
