@@ -139,9 +139,7 @@ void Cluster::cut_off(int host) const {
 
 void Cluster::reconnect(int host) const { shell(host, "nft flush ruleset"); }
 
-std::string Cluster::network_of(int host) const {
-  return text("/proc/{}/ns/net", holder(host).id());
-}
+std::string Cluster::window_on(int host) const { return text("/proc/{}", holder(host).id()); }
 
 const Process& Cluster::holder(int host) const { return *std::next(hosts_.begin(), host); }
 

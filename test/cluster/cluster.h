@@ -44,8 +44,8 @@ class Cluster {
   void cut_off(int host) const;
   void reconnect(int host) const;
 
-  // The host's network namespace, for setns(2).
-  std::string network_of(int host) const;
+  // The folder in /proc of a process that has the host's network and mounts.
+  std::string window_on(int host) const;
 
   int size() const { return int(hosts_.size()); }
   const ScratchFolder& folder() const { return folder_; }

@@ -39,7 +39,8 @@ class BetweenHosts : public testing::Test {
   // A TCP connection from node0 to node1.
   FileDescriptor connect_to(std::uint16_t port) const {
     const auto open_socket = [this] {
-      const FileDescriptor network(::open(cluster_->network_of(0).c_str(), O_RDONLY | O_CLOEXEC));
+      const std::string path = cluster_->window_on(0) + "/ns/net";
+      const FileDescriptor network(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
       checked(::setns(network.get(), CLONE_NEWNET), "cannot enter the host's network");
       return FileDescriptor(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
     };

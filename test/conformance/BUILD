@@ -1,4 +1,4 @@
-load("//build:defs.bzl", "gasket_binary")
+load("//build:defs.bzl", "gasket_binary", "gasket_library")
 load(":job_test.bzl", "job_test")
 load(":transports.bzl", "ALL_TRANSPORTS", "MAIN_TRANSPORTS")
 
@@ -14,16 +14,28 @@ gasket_binary(
     ],
 )
 
+gasket_library(
+    name = "soak_main",
+    testonly = True,
+    srcs = ["soak.cc"],
+    visibility = ["//test/failure:__pkg__"],
+    deps = [
+        "//api:headers",
+        "//runtime/base",
+        "//test/conformance/harness",
+        "//test/failure:adapter",
+        "//test/softroce:counters",
+        "//test/support",
+    ],
+)
+
 gasket_binary(
     name = "soak",
     testonly = True,
-    srcs = ["soak.cc"],
     visibility = ["//visibility:public"],
     deps = [
+        ":soak_main",
         "//:gaspi",
-        "//runtime/base",
-        "//test/conformance/harness",
-        "//test/support",
     ],
 )
 

@@ -2,8 +2,10 @@
 //
 // Random, checked traffic from several threads, on groups, segments and queues that are made and
 // deleted all the time. What a rank holds of the system must not grow.
+#include <GASPIX.h>
 #include <GASPI_Ext.h>
 #include <malloc.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -14,46 +16,111 @@
 
 #include "runtime/base/mapping.h"
 #include "runtime/base/text.h"
-#include "test/conformance/harness/pattern.h"
 #include "test/conformance/harness/random_walk.h"
+#include "test/conformance/harness/reduction.h"
+#include "test/conformance/harness/segment.h"
+#include "test/failure/adapter.h"
+#include "test/softroce/counters.h"
 #include "test/support/files.h"
 
 namespace gasket::test {
 namespace {
 
 constexpr unsigned kSoakThreads = 3;
-constexpr std::size_t kWarmUpRounds = 4;
+constexpr gaspi_segment_id_t kPostOffice = kSoakThreads * WalkPlan::kSegments;
+constexpr unsigned kSecondsForARound = 300;
 
-struct Holdings {
-  static Holdings now() {
-    ::malloc_trim(0);
-    const std::filesystem::directory_iterator descriptors("/proc/self/fd");
-    const struct mallinfo2 heap = ::mallinfo2();
-    return {std::size_t(std::distance(descriptors, {})),
-            std::size_t(std::ranges::count(read_file("/proc/self/maps"), '\n')),
-            heap.uordblks + heap.hblkhd,
-            std::stoul(split(read_file("/proc/self/statm"), ' ').at(1)) * page_size()};
-  }
-
-  // The allowances are for pools that grow to their peak, and pages that are touched late.
-  bool within(const Holdings& start) const {
-    return descriptors <= start.descriptors + 4 && mappings <= start.mappings + 16 &&
-           heap <= start.heap + 4 * kMiB && resident <= start.resident + 32 * kMiB;
-  }
-
-  std::string describe() const {
-    return text("{} descriptors, {} mappings, {} KiB of heap, {} KiB resident", descriptors,
-                mappings, heap / kKiB, resident / kKiB);
-  }
-
-  std::size_t descriptors;
-  std::size_t mappings;
-  std::size_t heap;
-  std::size_t resident;
+struct Holding {
+  const char* name;
+  std::size_t amount;
+  std::size_t allowance;  // for pools that grow to their peak, and pages that are touched late
 };
+using Holdings = std::vector<Holding>;
 
-// Connections are made at first use, so the warm-up has everybody talk to everybody.
+Holdings holdings_now() {
+  const std::vector<std::string> on_adapter = adapter_resources(::getpid());
+  const std::size_t queue_pairs = std::ranges::count_if(
+      on_adapter, [](const std::string& resource) { return resource.starts_with("qp"); });
+  require(!runs_on_adapter() || rank_count() == 1 || !on_adapter.empty(),
+          "the kernel lists what this rank has on its adapter");
+  const std::filesystem::directory_iterator descriptors("/proc/self/fd");
+  Holdings holdings = {{"descriptors", std::size_t(std::distance(descriptors, {})), 0},
+                       {"connections", read_counter("transport_connections"), 0},
+                       {"queue pairs", queue_pairs, 0},
+                       {"other objects on the adapter", on_adapter.size() - queue_pairs, 0}};
+  std::vector<std::string> mappings = split(read_file("/proc/self/maps"), '\n');
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  // The rest of the memory is mostly the sanitizer's.
+  std::erase_if(mappings, [](const std::string& line) { return line.find("memfd:") == line.npos; });
+#else
+  ::malloc_trim(0);
+  const struct mallinfo2 heap = ::mallinfo2();
+  const std::size_t pages = std::stoul(split(read_file("/proc/self/statm"), ' ').at(1));
+  holdings.push_back({"KiB of heap", (heap.uordblks + heap.hblkhd) / kKiB, 4 * kKiB});
+  holdings.push_back({"KiB resident", pages * page_size() / kKiB, 32 * kKiB});
+#endif
+  holdings.push_back({"mappings", mappings.size(), 16});
+  return holdings;
+}
+
+// Peers let go of a deleted segment when they hear of it, which a ping's answer is behind.
+Holdings settled_holdings() {
+  barrier();
+  for (const gaspi_rank_t rank : all_ranks()) ok(gaspi_proc_ping(rank, GASPI_BLOCK));
+  Holdings holdings = holdings_now();
+  barrier();
+  return holdings;
+}
+
+// `shared` gives every member the same numbers.
+void run_collectives(gaspi_group_t group, Random& shared) {
+  const std::size_t count = 1 + shared.size_up_to(value_of(gaspi_allreduce_elem_max) - 1);
+  const Reduction sums(GASPI_OP_SUM, GASPI_TYPE_LONG, count, group);
+  ok(gaspi_allreduce(sums.input.data(), sums.output.data(), count, GASPI_OP_SUM, GASPI_TYPE_LONG,
+                     group, GASPI_BLOCK));
+  sums.output.verify();
+
+  const Ranks members = members_of(group);
+  const gaspi_rank_t root = members[shared.below(members.size())];
+  const Pattern news{shared.next()};
+  Buffer buffer(1 + shared.size_up_to(scaled(256 * kKiB)), my_rank() == root ? news : Pattern{0});
+  buffer.expect(0, buffer.size(), news);
+  ok(gaspix_broadcast(buffer.data(), buffer.size(), root, group, GASPI_BLOCK));
+  buffer.verify();
+}
+
+// Each rank sends one to the next.
+void pass_letters(Random shared) {
+  const std::size_t size = 1 + shared.size_up_to(value_of(gaspi_passive_transfer_size_max) - 1);
+  Segment office(kPostOffice, 2 * size, {.round = shared.next()});
+  on_threads(2, [&](unsigned thread) {
+    if (thread == 0) return ok(gaspi_passive_send(office, 0, next_rank(), size, GASPI_BLOCK));
+    gaspi_rank_t sender = 0;
+    ok(gaspi_passive_receive(office, size, &sender, size, GASPI_BLOCK));
+    require(sender == previous_rank(), "the letter names its sender");
+  });
+  office.expect(size, size, office.pattern_of(previous_rank()));
+  office.verify();
+}
+
+// Connections are made at first use. So everybody first talks to everybody, in each way.
+void connect_everything() {
+  const std::array<Queue, kSoakThreads> queues;
+  for (const Memory memory : kMemories) {
+    const Segment segment(0, 16, {memory});
+    for (const gaspi_rank_t rank : all_ranks()) {
+      gaspi_atomic_value_t old = 0;
+      ok(gaspi_atomic_fetch_add(segment, 0, rank, 0, &old, GASPI_BLOCK));
+      for (const Queue& queue : queues) {
+        ok(gaspi_write_notify(segment, 0, rank, segment, 8, 8, 0, 1, queue, GASPI_BLOCK));
+        wait_for_queue(queue);
+      }
+    }
+  }
+}
+
 void soak_round(std::uint64_t seed, bool warming_up) {
+  ::alarm(kSecondsForARound);
   Random shared(seed);
   std::optional<Group> groups[kSoakThreads];
   for (auto& group : groups) {
@@ -62,7 +129,8 @@ void soak_round(std::uint64_t seed, bool warming_up) {
     if (includes(members, my_rank())) group.emplace(members);
   }
   const std::array<Queue, kSoakThreads> queues;
-  on_threads(kSoakThreads, [&](unsigned thread) {
+  on_threads(kSoakThreads + 1, [&](unsigned thread) {
+    if (thread == kSoakThreads) return pass_letters(shared);
     if (!groups[thread]) return;
     Random plan(mix({seed, thread}));
     random_walk({.seed = plan.next(),
@@ -71,32 +139,31 @@ void soak_round(std::uint64_t seed, bool warming_up) {
                  .group = *groups[thread],
                  .queue = queues[warming_up ? thread : plan.below(kSoakThreads)],
                  .first_segment = gaspi_segment_id_t(thread * WalkPlan::kSegments)});
+    run_collectives(*groups[thread], plan);
     groups[thread].reset();
   });
 }
 
-// Peers let go of a deleted segment when they hear of it, which a ping's answer is behind.
-Holdings settled_holdings() {
-  barrier();
-  for (const gaspi_rank_t rank : all_ranks()) ok(gaspi_proc_ping(rank, GASPI_BLOCK));
-  const Holdings holdings = Holdings::now();
-  barrier();
-  return holdings;
-}
-
 void soak(std::chrono::seconds duration, std::uint64_t seed) {
+  connect_everything();
   std::size_t round = 0;
-  for (; round < kWarmUpRounds; ++round) soak_round(mix({seed, round}), true);
-  const Holdings start = settled_holdings();
+  while (round < scaled(4)) soak_round(mix({seed, round++}), true);
+  const Holdings first = settled_holdings();
   const auto end = std::chrono::steady_clock::now() + duration;
-  while (sum_over(GASPI_GROUP_ALL, std::chrono::steady_clock::now() < end ? 1 : 0) > 0) {
+  do {
     soak_round(mix({seed, round++}), false);
-  }
+  } while (sum_over(GASPI_GROUP_ALL, std::chrono::steady_clock::now() < end ? 1 : 0) > 0);
   const Holdings last = settled_holdings();
-  const std::string report =
-      text("{} rounds, from {} to {}", round, start.describe(), last.describe());
-  if (!last.within(start)) fail("something leaks: " + report);
-  if (my_rank() == 0) std::puts(report.c_str());
+
+  std::vector<std::string> changes;
+  std::vector<std::string> leaks;
+  for (std::size_t index = 0; index < first.size(); ++index) {
+    const auto& [name, amount, allowance] = first[index];
+    changes.push_back(text("{} to {} {}", amount, last[index].amount, name));
+    if (last[index].amount > amount + allowance) leaks.push_back(changes.back());
+  }
+  if (!leaks.empty()) fail(text("{} rounds leak: {}", round, join(leaks, ", ")));
+  std::puts(text("rank {}, {} rounds: {}", my_rank(), round, join(changes, ", ")).c_str());
 }
 
 }  // namespace

@@ -13,8 +13,24 @@ gasket_library(
     ],
     deps = [
         "//runtime/base",
+        "//test/cluster",
         "//test/support",
     ],
+)
+
+gasket_library(
+    name = "stage",
+    hdrs = ["stage.h"],
+    visibility = ["//test/failure/ranks:__pkg__"],
+    deps = ["//runtime/base"],
+)
+
+gasket_library(
+    name = "adapter",
+    srcs = ["adapter.cc"],
+    hdrs = ["adapter.h"],
+    visibility = ["//test/conformance:__pkg__"],
+    deps = ["//test/support"],
 )
 
 # These two start jobs of their own. Run them from the root of their runfiles, as `bazel run` does.
@@ -30,14 +46,45 @@ gasket_binary(
 )
 
 gasket_binary(
-    name = "kills",
-    srcs = ["kills.cc"],
+    name = "campaign",
+    srcs = [
+        "campaign_test.cc",
+        "inventory.cc",
+        "inventory.h",
+        "trial.cc",
+        "trial.h",
+    ],
+    copts = ["-O0", "-U_FORTIFY_SOURCE"],
+    data = ["apart"],
+    linkopts = ["-lgmock"],
     visibility = ["//visibility:public"],
     deps = [
+        ":adapter",
         ":job",
+        ":stage",
         "//:gaspi",
         "//test/conformance/harness",
+        "@system//:gtest",
     ],
+)
+
+gasket_binary(
+    name = "sabotaged_soak",
+    srcs = ["saboteur.cc"],
+    deps = [
+        "//:gaspi",
+        "//test/conformance:soak_main",
+    ],
+)
+
+sh_test(
+    name = "soak_checks_test",
+    srcs = ["soak_checks"],
+    data = [
+        ":sabotaged_soak",
+        "//:prefix/bin/gaspi_run",
+    ],
+    env = {"GASPI_TRANSPORT": "shm"},
 )
 
 [sh_test(
@@ -47,8 +94,29 @@ gasket_binary(
 ) for transport, environment in MAIN_TRANSPORTS]
 
 [sh_test(
-    name = "kills_%s_test" % transport,
-    srcs = [":kills"],
-    args = ["10" if transport == "shm" else "4"],
+    name = "campaign_%s_test" % transport,
+    srcs = ["apart"],
+    args = ["$(rootpath :campaign)", "4"],
+    data = [":campaign"],
     env = environment,
 ) for transport, environment in MAIN_TRANSPORTS]
+
+sh_binary(
+    name = "short_runs",
+    srcs = ["short_runs.sh"],
+    data = [
+        "soak_checks",
+        ":campaign",
+        ":sabotaged_soak",
+        "//test/conformance:soak",
+    ],
+)
+
+sh_binary(
+    name = "everywhere",
+    srcs = ["everywhere.sh"],
+    data = [
+        ":campaign",
+        "//test/softroce:harness",
+    ],
+)

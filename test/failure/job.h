@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "test/cluster/cluster.h"
 #include "test/support/process.h"
 
 namespace gasket::test {
@@ -14,6 +15,10 @@ struct JobPlan {
   bool victim_is_a_failure = true;
   std::map<std::string, std::string> environment{};
   std::vector<std::string> launcher_options{};
+  std::vector<std::string> wrapper{};  // the command that starts each rank
+  bool joining_may_fail = false;       // then a rank may say so and fail, and the job with it
+  const Cluster* cluster = nullptr;    // where gaspi_run starts, if not here
+  std::function<void()> meanwhile{};   // runs beside the job
 };
 
 struct JobResult : Outcome {
@@ -23,6 +28,9 @@ struct JobResult : Outcome {
 };
 
 JobResult run_job(const JobPlan& plan);
+
+// GASPI_TRANSPORT, or what a job on one host takes without it.
+std::string transport_under_test();
 
 // The lines of `output` that hold `part`.
 std::vector<std::string> lines_with(const std::string& output, const std::string& part);

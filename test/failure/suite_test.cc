@@ -21,10 +21,7 @@ JobResult expect_job(const JobPlan& plan) {
 
 void expect_quiet_job(const JobPlan& plan) { EXPECT_EQ(expect_job(plan).err, ""); }
 
-bool on_shared_memory() {
-  const char* transport = std::getenv("GASPI_TRANSPORT");
-  return transport == nullptr || std::string_view(transport).starts_with("shm");
-}
+bool on_shared_memory() { return transport_under_test().starts_with("shm"); }
 
 // Every rank must fail with one line, which holds all the `words`.
 void expect_failing_init(JobPlan plan, const std::vector<std::string>& words) {
@@ -119,6 +116,14 @@ TEST(StoppedPeer, HoldsUpNeitherDeletionNorTerm) { expect_job({2, {"stopped_at_t
 
 TEST(DeletedSegment, IsNeverWrittenAgain) { expect_job({2, {"deleted_under_fire"}}); }
 TEST(DeletedSegment, IsSafeFromAPurgedRead) { expect_job({2, {"purged_read"}}); }
+TEST(DeletedSegment, OfALargeGroupHidesItsSuccessorFromThoseWhoNeverUsedIt) {
+  expect_job({17, {"deleted_unnoticed"}});
+}
+
+TEST(Flush, PutsAMappedWriteBeforeLaterLoads) {
+  if (!on_shared_memory()) GTEST_SKIP() << "only shm writes through a mapping";
+  expect_job({2, {"crossing_flags"}});
+}
 
 TEST(DeletedSegment, IsSafeFromAPeerThatWasStoppedInATransfer) {
   for (const char* direction : {"write", "read"}) {
@@ -178,6 +183,31 @@ TEST(Configuration, MayDoWithoutNotifications) { expect_quiet_job({2, {"no_notif
 TEST(Job, SurvivesAskingForASegmentLargerThanTheMachine) { expect_job({2, {"huge_segment"}}); }
 
 TEST(Job, RecoversFromRunningOutOfDescriptors) { expect_job({2, {"no_descriptors"}}); }
+
+TEST(Job, GoesOnWithoutARankThatCanNeverOpenAFile) {
+  for (const char* side : {"dials", "is_dialled"}) {
+    const JobResult result = expect_job({.ranks = 4,
+                                         .scenario = {"no_descriptors_for_good", side},
+                                         .environment = {{"GASPI_FAILURE_TIMEOUT", "2"}}});
+    EXPECT_EQ(lines_with(result.err, "drops out of the job: Too many open files").size(), 1U)
+        << result.err;
+  }
+}
+
+TEST(Job, GoesOnWithoutARankThatLacksTheMemoryToAnswer) {
+  expect_job({2, {"no_memory_to_answer"}});
+}
+
+TEST(Job, GoesOnWithoutARankWhoseHeapIsFull) { expect_job({3, {"full_heap"}}); }
+
+TEST(Commit, FailsEverywhereIfOneMemberLacksMemory) { expect_job({3, {"commit_without_memory"}}); }
+
+TEST(RepairedLink, FailsWhatLostAMessageOnIt) {
+  if (!on_shared_memory()) GTEST_SKIP() << "only shm loses a message for want of a descriptor";
+  for (const char* call : {"passive", "broadcast", "barrier"}) {
+    expect_job({2, {"repaired_link", call}});
+  }
+}
 
 TEST(Job, OfManyRanksRemakesGroupsAndSegments) {
   if (!on_shared_memory()) GTEST_SKIP() << "260 ranks on one host need shared memory";

@@ -1,6 +1,8 @@
 load("//build:defs.bzl", "WARNINGS", "gasket_binary", "if_found")
 load(":guest_test.bzl", "guest_test")
 
+exports_files(["softroce"])
+
 # Runs any command in a guest that has a Soft-RoCE adapter. A test names this target in `data` and
 # runs test/softroce/softroce COMMAND.
 filegroup(
@@ -26,6 +28,14 @@ sh_binary(
         "//examples:heat",
         "//test/conformance:suite",
     ],
+)
+
+cc_library(
+    name = "counters",
+    testonly = True,
+    hdrs = ["counters.h"],
+    visibility = ["//test:__subpackages__"],
+    deps = ["//test/conformance/harness"],
 )
 
 gasket_binary(

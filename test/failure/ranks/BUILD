@@ -13,6 +13,7 @@ gasket_binary(
         "//:gaspi",
         "//runtime/base",
         "//test/conformance/harness",
+        "//test/failure:stage",
         "//test/support",
     ],
 )

@@ -6,6 +6,7 @@
 #include "runtime/base/text.h"
 #include "test/failure/ranks/scenario.h"
 #include "test/support/files.h"
+#include "test/support/process.h"
 
 namespace gasket::test {
 namespace {
@@ -182,12 +183,15 @@ const Scenario purged_read("purged_read", [](const Arguments&) {
     ok(gaspi_read(1, 0, 1, 0, 0, size, 0, GASPI_BLOCK));
     gaspi_wait(0, 20);
     ok(gaspi_queue_purge(0, GASPI_BLOCK));
+    std::atomic<bool> reused = false;
     on_threads(2, [&](unsigned thread) {
       if (thread == 0) {
         ok(gaspi_segment_delete(1));
-        return memory.fill(0, size, {8});
+        memory.fill(0, size, {8});
+        return void(reused = true);
       }
-      sleep_milliseconds(200);
+      // Longer than a transport waits by itself when memory is taken back.
+      eventually([&] { return reused.load(); }, std::chrono::seconds(3));
       stopped.reset();
     });
     ok(gaspi_read(0, 0, 1, 0, 0, 8, 0, GASPI_BLOCK));
@@ -229,6 +233,49 @@ const Scenario deleted_under_fire("deleted_under_fire", [](const Arguments&) {
     }
   }
   barrier();
+  leave_job();
+});
+
+// More than 16 ranks. Rank 0 deletes a segment that only rank 1 has used, and makes another of that
+// id for itself and rank 1. The others still hold the first one to exist.
+const Scenario deleted_unnoticed("deleted_unnoticed", [](const Arguments&) {
+  constexpr std::size_t kSize = 64 * kKiB;
+  join_job();
+  make_lasting_segment(0, 2 * kSize, Memory::allocated);
+  for (const Memory memory : kMemories) {
+    make_lasting_segment(1, kSize, memory);
+    if (my_rank() == 1) ok(gaspi_write(0, 0, 0, 1, 0, kSize, 0, GASPI_BLOCK));
+    barrier();
+    std::optional<Group> pair;
+    std::optional<Segment> successor;
+    ok(gaspi_segment_delete(1));
+    if (my_rank() < 2)
+      successor.emplace(1, kSize, SegmentOptions{memory, pair.emplace(Ranks{0, 1})});
+    barrier();
+
+    const std::function<gaspi_return_t()> posts[] = {
+        [] { return gaspi_write_notify(0, 0, 0, 1, 0, kSize, 0, 1, 1, GASPI_BLOCK); },
+        [] { return gaspi_write(0, 0, 0, 1, 0, 8, 1, GASPI_BLOCK); },
+        [] { return gaspi_notify(1, 0, 0, 1, 1, GASPI_BLOCK); },
+        [] { return gaspi_read(0, 0, 0, 1, 0, kSize, 1, GASPI_BLOCK); }};
+    gaspi_atomic_value_t old = 0;
+    if (my_rank() >= 2 && my_rank() < 2 + std::size(posts)) {
+      ok(posts[my_rank() - 2]());
+      ok(gaspi_read(0, kSize, 0, 0, 0, kSize, 1, GASPI_BLOCK));
+      returns(GASPI_ERROR, gaspi_wait(1, GASPI_BLOCK));
+      require_pattern(address_of(0), kSize, {my_rank()});
+      require_pattern(address_of(0) + kSize, kSize, {0});
+      returns(GASPI_ERR_INV_SEG, posts[my_rank() - 2]());
+    } else if (my_rank() == 2 + std::size(posts)) {
+      returns(GASPI_ERROR, gaspi_atomic_fetch_add(1, 0, 0, 1, &old, GASPI_BLOCK));
+      ok(gaspi_atomic_fetch_add(0, 0, 0, 0, &old, GASPI_BLOCK));
+    }
+    barrier();
+    require(corrupt_ranks().empty(), "no link has suffered");
+    if (!successor) continue;
+    successor->verify();
+    require(!any_notification_set(1), "the successor is not notified");
+  }
   leave_job();
 });
 

@@ -18,7 +18,7 @@ auto& scenarios() {
 }
 
 // Destroyed after an implicit gaspi_proc_term, which is registered later.
-std::list<Buffer> lasting_memory;
+std::list<Buffer> lasting_buffers;
 
 }  // namespace
 
@@ -32,14 +32,21 @@ gaspi_rank_t launched_rank() {
 void join_job(Place place) { ok(gaspi_proc_init(GASPI_BLOCK), place); }
 void leave_job(Place place) { ok(gaspi_proc_term(GASPI_BLOCK), place); }
 
+std::byte* lasting_memory(std::size_t size) {
+  return lasting_buffers.emplace_back(size, Pattern{0}).data();
+}
+
+gaspi_return_t try_lasting_segment(gaspi_segment_id_t id, std::size_t size, std::byte* bound) {
+  const gaspi_return_t result =
+      bound != nullptr
+          ? gaspi_segment_use(id, bound, size, GASPI_GROUP_ALL, GASPI_BLOCK, 0)
+          : gaspi_segment_create(id, size, GASPI_GROUP_ALL, GASPI_BLOCK, GASPI_ALLOC_DEFAULT);
+  if (result == GASPI_SUCCESS) generate({address_of(id), size}, {my_rank()});
+  return result;
+}
+
 void make_lasting_segment(gaspi_segment_id_t id, std::size_t size, Memory memory) {
-  if (memory == Memory::bound) {
-    std::byte* data = lasting_memory.emplace_back(size, Pattern{0}).data();
-    ok(gaspi_segment_use(id, data, size, GASPI_GROUP_ALL, GASPI_BLOCK, 0));
-  } else {
-    ok(gaspi_segment_create(id, size, GASPI_GROUP_ALL, GASPI_BLOCK, GASPI_ALLOC_DEFAULT));
-  }
-  generate({address_of(id), size}, {my_rank()});
+  ok(try_lasting_segment(id, size, memory == Memory::bound ? lasting_memory(size) : nullptr));
   barrier();
 }
 
@@ -51,6 +58,22 @@ Ranks all_ranks_but(gaspi_rank_t missing) {
 
 pid_t process_of(gaspi_rank_t rank) {
   return sum_over(GASPI_GROUP_ALL, rank == my_rank() ? ::getpid() : 0);
+}
+
+void work_a_little() { random_walk({.seed = 1, .rounds = 1, .steps_per_round = scaled(60, 10)}); }
+
+void work_with(const Ranks& members) {
+  const Group group(members);
+  for (const gaspi_rank_t rank : members) ok(gaspi_proc_ping(rank, GASPI_BLOCK));
+  random_walk({.seed = members.back(),
+               .rounds = 1,
+               .steps_per_round = scaled(60, 10),
+               .group = group,
+               .first_segment = 100});
+  for (const gaspi_rank_t rank : corrupt_ranks()) {
+    require(!includes(members, rank), "the members stay healthy");
+  }
+  barrier(group);
 }
 
 void carry_on_without(gaspi_rank_t dead) {
@@ -81,15 +104,7 @@ void carry_on_without(gaspi_rank_t dead) {
   times_out([&](gaspi_timeout_t limit) { return gaspi_notify_waitsome(0, 9000, 1, &id, limit); });
   times_out([&](gaspi_timeout_t limit) { return gaspi_passive_receive(0, 0, &sender, 8, limit); });
 
-  const Group survivors(all_ranks_but(dead));
-  for (const gaspi_rank_t rank : members_of(survivors)) ok(gaspi_proc_ping(rank, GASPI_BLOCK));
-  random_walk({.seed = dead,
-               .rounds = 1,
-               .steps_per_round = scaled(60, 10),
-               .group = survivors,
-               .first_segment = 100});
-  require(corrupt_ranks() == Ranks{dead}, "the survivors stay healthy");
-  barrier(survivors);
+  work_with(all_ranks_but(dead));
 }
 
 }  // namespace gasket::test

@@ -29,10 +29,20 @@ void leave_job(Place place = {});
 // it needs no farewell, and lasts until the rank leaves the job.
 void make_lasting_segment(gaspi_segment_id_t id, std::size_t size, Memory memory);
 
+// Its parts, without the barrier. The segment is allocated if `bound` is null.
+std::byte* lasting_memory(std::size_t size);
+gaspi_return_t try_lasting_segment(gaspi_segment_id_t id, std::size_t size, std::byte* bound);
+
 Ranks all_ranks_but(gaspi_rank_t missing);
 
 // Collective: the process id of a rank.
 pid_t process_of(gaspi_rank_t rank);
+
+// Checked traffic among all ranks.
+void work_a_little();
+
+// The members form a group, and all their checked traffic must succeed.
+void work_with(const Ranks& members);
 
 // What the others find after `dead` has died, and that they can work on without it. Segment 0 must
 // be on every rank.

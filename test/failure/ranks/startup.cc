@@ -1,7 +1,5 @@
 // Joining a job, configuring it, and what a rank does when nothing goes wrong.
 #include <GASPI_Lowlevel.h>
-#include <sys/resource.h>
-#include <sys/sysinfo.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -11,16 +9,12 @@
 #include <filesystem>
 #include <fstream>
 
-#include "runtime/base/file_descriptor.h"
 #include "runtime/base/text.h"
-#include "test/conformance/harness/random_walk.h"
 #include "test/conformance/harness/reduction.h"
 #include "test/failure/ranks/scenario.h"
 
 namespace gasket::test {
 namespace {
-
-void work_a_little() { random_walk({.seed = 1, .rounds = 1, .steps_per_round = scaled(60, 10)}); }
 
 void require_no_job() {
   gaspi_number_t number = 0;
@@ -103,61 +97,6 @@ const Scenario late_init("late_init", [](const Arguments& arguments) {
     std::ofstream(folder / std::to_string(launched_rank())) << "timed out\n";
   }
   test_until_done(gaspi_proc_init);
-  work_a_little();
-  leave_job();
-});
-
-const Scenario huge_segment("huge_segment", [](const Arguments&) {
-  struct sysinfo machine {};
-  ::sysinfo(&machine);
-  const gaspi_size_t size = 2 * (machine.totalram + machine.totalswap) * machine.mem_unit;
-  join_job();
-  for (const gaspi_size_t huge : {size, ~0UL - 4095, ~0UL}) {
-    returns(GASPI_ERR_MEMALLOC, gaspi_segment_alloc(0, huge, GASPI_MEM_UNINITIALIZED));
-  }
-  const bool greedy = my_rank() == 1;
-  const gaspi_return_t result =
-      gaspi_segment_create(0, greedy ? size : 8, GASPI_GROUP_ALL, GASPI_BLOCK, GASPI_ALLOC_DEFAULT);
-  require(result == GASPI_ERR_MEMALLOC || (!greedy && result == GASPI_ERROR), "it fails on all");
-  work_a_little();
-  leave_job();
-});
-
-// Rank 1 can open no file, first while segments are made and then at its first use of them.
-const Scenario no_descriptors("no_descriptors", [](const Arguments&) {
-  const auto starved = [](const std::function<void()>& body) {
-    rlimit limit{};
-    ::getrlimit(RLIMIT_NOFILE, &limit);
-    const rlimit few{256, limit.rlim_max};
-    std::vector<FileDescriptor> hoard;
-    if (my_rank() == 1) {
-      ::setrlimit(RLIMIT_NOFILE, &few);
-      while (hoard.empty() || hoard.back()) hoard.emplace_back(::dup(STDERR_FILENO));
-    }
-    body();
-    ::setrlimit(RLIMIT_NOFILE, &limit);
-  };
-  join_job();
-  make_lasting_segment(10, 16, Memory::allocated);
-  bool made = false;
-  starved([&] {
-    made = gaspi_segment_create(11, 8, GASPI_GROUP_ALL, GASPI_BLOCK, GASPI_ALLOC_DEFAULT) ==
-           GASPI_SUCCESS;
-  });
-  require(sum_over(GASPI_GROUP_ALL, made) % rank_count() == 0, "all ranks have one outcome");
-  if (my_rank() == 1) {
-    starved([] {
-      ok(gaspi_read(10, 0, 0, 10, 0, 8, 0, GASPI_BLOCK));
-      if (gaspi_wait(0, GASPI_BLOCK) == GASPI_SUCCESS) require_pattern(address_of(10), 8, {0});
-    });
-    ok(gaspi_queue_purge(0, GASPI_BLOCK));
-    ok(gaspi_read(10, 0, 0, 10, 0, 16, 0, GASPI_BLOCK));
-    wait_for_queue();
-    require_pattern(address_of(10), 16, {0});
-    notify(10, 0, 0);
-  } else {
-    take(10, 0);
-  }
   work_a_little();
   leave_job();
 });
