@@ -189,6 +189,59 @@ gaspi_return_t gaspix_fortran_allreduce_user(void* send, void* receive, gaspi_nu
                               widen(timeout));
 }
 
+// Fortran has no unsigned rank, so GASPIX_ALL_RANKS arrives as -1.
+gaspi_return_t gaspix_fortran_flush(gaspi_queue_id_t queue, short rank, int timeout) {
+  return gaspix_flush(queue, gaspi_rank_t(rank), widen(timeout));
+}
+
+gaspi_return_t gaspix_fortran_segment_map(gaspi_segment_id_t segment, gaspi_rank_t rank,
+                                          gaspi_pointer_t* pointer, int timeout) {
+  return gaspix_segment_map(segment, rank, pointer, widen(timeout));
+}
+
+gaspi_return_t gaspix_fortran_broadcast(void* buffer, gaspi_size_t size, gaspi_rank_t root,
+                                        gaspi_group_t group, int timeout) {
+  return gaspix_broadcast(buffer, size, root, group, widen(timeout));
+}
+
+gaspi_return_t gaspix_fortran_allgather(const void* send, void* receive, gaspi_size_t size,
+                                        gaspi_group_t group, int timeout) {
+  return gaspix_allgather(send, receive, size, group, widen(timeout));
+}
+
+gaspi_return_t gaspix_fortran_allgatherv(const void* send, void* receive, const gaspi_size_t* sizes,
+                                         const gaspi_offset_t* offsets, gaspi_group_t group,
+                                         int timeout) {
+  return gaspix_allgatherv(send, receive, sizes, offsets, group, widen(timeout));
+}
+
+gaspi_return_t gaspix_fortran_alltoall(const void* send, void* receive, gaspi_size_t size,
+                                       gaspi_group_t group, int timeout) {
+  return gaspix_alltoall(send, receive, size, group, widen(timeout));
+}
+
+gaspi_return_t gaspix_fortran_alltoallv(const void* send, const gaspi_size_t* send_sizes,
+                                        const gaspi_offset_t* send_offsets, void* receive,
+                                        const gaspi_size_t* receive_sizes,
+                                        const gaspi_offset_t* receive_offsets, gaspi_group_t group,
+                                        int timeout) {
+  return gaspix_alltoallv(send, send_sizes, send_offsets, receive, receive_sizes, receive_offsets,
+                          group, widen(timeout));
+}
+
+gaspi_return_t gaspix_fortran_allreduce_long(const void* send, void* receive, gaspi_size_t count,
+                                             gaspi_operation_t operation, gaspi_datatype_t datatype,
+                                             gaspi_group_t group, int timeout) {
+  return gaspix_allreduce(send, receive, count, operation, datatype, group, widen(timeout));
+}
+
+gaspi_return_t gaspix_fortran_cart_create(gaspi_group_t group, gaspi_number_t num_dims,
+                                          const int* dims, const int* periodic,
+                                          const gaspix_stencil_t* stencil, gaspix_cart_t* cart,
+                                          int timeout) {
+  return gaspix_cart_create(group, num_dims, dims, periodic, stencil, cart, widen(timeout));
+}
+
 gaspi_return_t gaspix_fortran_time_get(long* milliseconds) {
   gaspi_time_t time = 0;
   const gaspi_return_t result = gaspi_time_get(&time);

@@ -21,3 +21,9 @@ fortran_module(
     src = "GASPI_Ext.f90",
     modules = ["gaspi_types.mod"],
 )
+
+fortran_module(
+    name = "gaspix.mod",
+    src = "GASPIX.f90",
+    modules = ["gaspi_types.mod"],
+)

@@ -585,7 +585,19 @@ module GASPI
       integer(gaspi_timeout_t), value :: timeout_ms
     end function
 
-    ! Time and statistics
+    ! Time, errors, statistics and profiling
+
+    ! Gives the address of a text that ends with c_null_char.
+    integer(gaspi_return_t) function gaspi_print_error(error_code, error_message) bind(C)
+      import
+      integer(gaspi_return_t), value :: error_code
+      type(c_ptr) :: error_message
+    end function
+
+    integer(gaspi_return_t) function gaspi_pcontrol(argument) bind(C)
+      import
+      type(c_ptr), value :: argument
+    end function
 
     integer(gaspi_return_t) function gaspi_time_ticks(ticks) bind(C)
       import

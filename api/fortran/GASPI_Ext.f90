@@ -64,6 +64,12 @@ module GASPI_Ext
       import
     end function
 
+    subroutine gaspi_statistic_print_counters() bind(C)
+    end subroutine
+
+    subroutine gaspi_delay() bind(C)
+    end subroutine
+
     ! The text ends with c_null_char, and is printed as it is.
     subroutine gaspi_printf(fmt) bind(C, name="gaspix_fortran_printf")
       import

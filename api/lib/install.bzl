@@ -20,7 +20,7 @@ _LIBRARIES = [
     for kind in [".so.0", ".a"]
 ]
 
-_FORTRAN_MODULES = ["GASPI", "GASPI_Ext", "GASPI_types"]
+_FORTRAN_MODULES = ["GASPI", "GASPI_Ext", "GASPI_types", "GASPIX"]
 
 _PLUGIN_HEADERS = {
     "runtime/base": [

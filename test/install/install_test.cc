@@ -76,6 +76,19 @@ TEST_F(Installed, LibrariesExportThePublicNamesAndNothingElse) {
             "");
 }
 
+TEST_F(Installed, EachFortranModuleHasEveryCallOfItsHeader) {
+  EXPECT_EQ(output_of(R"sh(
+      cd "$PREFIX/include"
+      for header in GASPI{,_Ext,X,X_Cart}.h; do
+        calls=$(grep -oP '^\w+ \Kgaspix?_\w+(?=\()' $header)
+        module=${header%.h}
+        for call in $calls; do
+          grep -qE "(function|subroutine) $call\(" ${module%_Cart}.f90 || echo "$call is missing"
+        done
+      done)sh"),
+            "");
+}
+
 TEST_F(Installed, FlavoursDifferInWhatTheySay) {
   const auto run_with = [&](const std::string& library) {
     Outcome outcome = shell(R"(

@@ -21,6 +21,13 @@ fortran_program(
     src = "fortran_calls.f90",
 )
 
+fortran_program(
+    name = "fortran_extensions",
+    testonly = True,
+    src = "fortran_extensions.f90",
+    modules = ["//api/fortran:gaspix.mod"],
+)
+
 gasket_test(
     name = "programs_test",
     srcs = ["programs_test.cc"],
@@ -35,6 +42,7 @@ gasket_test(
         ["gfortran"],
         [
             ":fortran_calls",
+            ":fortran_extensions",
             "//examples/fortran:ring",
         ],
     ),

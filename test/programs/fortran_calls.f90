@@ -150,6 +150,7 @@ contains
     real(gaspi_float) :: exact
     integer(gaspi_number_t) :: short(2)
     integer(c_long) :: long
+    type(c_ptr) :: message
 
     call ok(gaspi_time_get(whole), 'time_get')
     call ok(gaspi_time_get(exact), 'time_get')
@@ -159,6 +160,10 @@ contains
     call ok(gaspi_statistic_counter_get(0, 0, long), 'counter_get')
     call expect(short(1) == long .and. short(2) == -1, 'counter')
     call expect(c_associated(gaspi_error_str(GASPI_QUEUE_FULL)), 'error_str')
+    message = c_null_ptr
+    call ok(gaspi_print_error(GASPI_QUEUE_FULL, message), 'print_error')
+    call expect(c_associated(message), 'error message')
+    call ok(gaspi_pcontrol(c_null_ptr), 'pcontrol')
     call gaspi_printf('100%s sure' // c_new_line // c_null_char)
   end subroutine
 

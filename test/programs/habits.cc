@@ -67,17 +67,17 @@ void plain() {
 void never_term() { pass_round(join_job()); }
 
 // Made before gaspi_proc_init, so it is destroyed after whatever that call leaves for the exit.
-struct Session {
-  ~Session() {
+struct LateLeaver {
+  ~LateLeaver() {
     if (words == nullptr) return;
     pass_round(words);
     leave_job();
     std::puts("destroyed");
   }
   long* words = nullptr;
-} session;
+} late_leaver;
 
-void term_in_static_destructor() { session.words = join_job(); }
+void term_in_static_destructor() { late_leaver.words = join_job(); }
 
 std::thread blocked_receiver(gaspi_return_t* result) {
   static std::atomic<bool> started = false;

@@ -89,6 +89,9 @@ TEST_P(Programs, Fortran) {
   const std::string output = output_of(2, {runfile("test/programs/fortran_calls")});
   EXPECT_EQ(occurrences(output, "done\n"), 2);
   EXPECT_EQ(occurrences(output, "100%s sure\n"), 2) << output;
+  EXPECT_EQ(occurrences(output_of(3, {runfile("test/programs/fortran_extensions")}),
+                        "done over " + GetParam() + "\n"),
+            3);
 }
 
 INSTANTIATE_TEST_SUITE_P(On, Programs, testing::Values("shm", "ofi"),
