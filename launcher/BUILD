@@ -1,4 +1,5 @@
-load("//build:defs.bzl", "gasket_binary", "gasket_library", "gasket_test")
+load("//build:defs.bzl", "gasket_library", "gasket_test")
+load("//tools/command:defs.bzl", "gasket_command")
 
 exports_files(glob(["*.1"]))
 
@@ -19,22 +20,10 @@ gasket_library(
     deps = ["//runtime/hostfile"],
 )
 
-[gasket_binary(
+[gasket_command(
     name = name,
-    srcs = [
-        "command.h",
-        name + ".cc",
-    ],
-    # The option parser runs once, and would take most of the compiler's time.
-    copts = [
-        "-O0",
-        "-U_FORTIFY_SOURCE",
-    ],
-    visibility = ["//:__pkg__"],
-    deps = deps + [
-        "//runtime/config",
-        "@system//:cli11",
-    ],
+    srcs = [name + ".cc"],
+    deps = deps + ["//runtime/config"],
 ) for name, deps in {
     "gaspi_cleanup": ["//launcher/job"],
     "gaspi_logger": ["//runtime/print"],

@@ -6,13 +6,13 @@
 #include <filesystem>
 
 #include "launcher/agent/subtree.h"
-#include "launcher/command.h"
 #include "launcher/io/child.h"
 #include "launcher/job/request.h"
 #include "launcher/machine_file.h"
 #include "runtime/base/system.h"
 #include "runtime/base/text.h"
 #include "runtime/config/host_name.h"
+#include "tools/command/command.h"
 
 namespace gasket::launch {
 namespace {
@@ -111,11 +111,7 @@ int run_cleanup(int count, char** words) {
   app.add_option("-m,--machinefile", machine_file, "The hosts to clean, instead of this one")
       ->type_name("FILE");
   app.add_flag("-c,--check", list_only, "Only list the processes");
-  try {
-    app.parse(count, words);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? EXIT_SUCCESS : kStatusBadUsage;
-  }
+  if (const auto status = parse_options(app, count, words)) return *status;
   prepare_for_children();
   Words hosts = machine_file.empty() ? Words{"localhost"} : read_machine_file(machine_file).hosts();
   if (std::erase_if(hosts, is_this_host) > 0) clean_this_host(list_only);
@@ -126,5 +122,5 @@ int run_cleanup(int count, char** words) {
 }  // namespace gasket::launch
 
 int main(int count, char** words) {
-  return gasket::launch::run_command("gaspi_cleanup", gasket::launch::run_cleanup, count, words);
+  return gasket::run_command("gaspi_cleanup", gasket::launch::run_cleanup, count, words);
 }

@@ -4,11 +4,11 @@
 
 #include <CLI/CLI.hpp>
 
-#include "launcher/command.h"
 #include "runtime/base/file_descriptor.h"
 #include "runtime/base/text.h"
 #include "runtime/config/settings.h"
 #include "runtime/print/datagram.h"
+#include "tools/command/command.h"
 
 namespace gasket::launch {
 namespace {
@@ -60,11 +60,7 @@ int run_logger(int count, char** words) {
   app.add_option("-p,--port", port, "The UDP port; programs take it from GASPI_LOGGER_PORT")
       ->check(CLI::Range(1, 65535))
       ->capture_default_str();
-  try {
-    app.parse(count, words);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? EXIT_SUCCESS : kStatusBadUsage;
-  }
+  if (const auto status = parse_options(app, count, words)) return *status;
   const FileDescriptor ipv4 = open_logger_socket(AF_INET, std::uint16_t(port));
   const FileDescriptor ipv6 = open_logger_socket(AF_INET6, std::uint16_t(port));
   std::fprintf(stderr, "gaspi_logger: listening on UDP port %u\n", port);
@@ -81,5 +77,5 @@ int run_logger(int count, char** words) {
 }  // namespace gasket::launch
 
 int main(int count, char** words) {
-  return gasket::launch::run_command("gaspi_logger", gasket::launch::run_logger, count, words);
+  return gasket::run_command("gaspi_logger", gasket::launch::run_logger, count, words);
 }

@@ -3,10 +3,9 @@
 
 #include "launcher/agent/agent.h"
 #include "launcher/agent/subtree.h"
-#include "launcher/command.h"
 #include "launcher/job/request.h"
 #include "launcher/job/supervisor.h"
-#include "runtime/base/text.h"
+#include "tools/command/command.h"
 
 namespace gasket::launch {
 namespace {
@@ -64,23 +63,12 @@ std::optional<int> parse_run_options(int count, char** words, RunOptions& option
   app.add_option("--trace", request.trace_folder, "Record the GASPI calls there, for gaspi_trace")
       ->type_name("FOLDER");
   app.add_flag("--dry-run", options.dry_run, "Print RANK HOST for each rank, and start nothing");
-  // CLI11 would read 010 as octal.
-  for (const char* name : {"--nodes", "--start-timeout", "--failure-grace", "--fan-out"}) {
-    app.get_option(name)->transform([](const std::string& digits) {
-      const auto number = whole_number(digits);
-      return number ? std::to_string(*number) : digits;
-    });
-  }
-  try {
-    app.parse(count, words);
-    request.command = app.remaining();
-    if (!request.command.empty() && request.command.front() == "--") {
-      request.command.erase(request.command.begin());
-    } else if (!request.command.empty() && request.command.front().starts_with('-')) {
-      throw CLI::ParseError("unknown option " + request.command.front(), kStatusBadUsage);
-    }
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? EXIT_SUCCESS : kStatusBadUsage;
+  if (const auto status = parse_options(app, count, words)) return status;
+  request.command = app.remaining();
+  if (!request.command.empty() && request.command.front() == "--") {
+    request.command.erase(request.command.begin());
+  } else if (!request.command.empty() && request.command.front().starts_with('-')) {
+    return app.exit(CLI::ParseError("unknown option " + request.command.front(), kStatusBadUsage));
   }
 
   if (ranks > 0) request.ranks = ranks;
@@ -115,5 +103,5 @@ int run_job(int count, char** words) {
 }  // namespace gasket::launch
 
 int main(int count, char** words) {
-  return gasket::launch::run_command("gaspi_run", gasket::launch::run_job, count, words);
+  return gasket::run_command("gaspi_run", gasket::launch::run_job, count, words);
 }

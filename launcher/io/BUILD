@@ -8,6 +8,7 @@ gasket_library(
     visibility = [
         "//launcher:__subpackages__",
         "//test/cluster:__pkg__",
+        "//tools/bench:__pkg__",
     ],
     deps = ["//runtime/bootstrap:protocol"],
 )

@@ -13,8 +13,9 @@ namespace gasket::launch {
 
 using Callback = std::function<void()>;
 
-// Calls back when descriptors are ready and, after those, when times have come. It uses poll(2),
-// since stdin may be a plain file.
+// Calls back when descriptors are ready and, after those, when times have come. Unlike the service
+// thread's loop in runtime/progress, it has one thread, its timers can be cancelled, and it uses
+// poll(2), since stdin may be a plain file, which epoll refuses.
 class EventLoop {
  public:
   // Lasts as long as this object, which its own callback may destroy.

@@ -1,4 +1,5 @@
 load("//build:defs.bzl", "gasket_binary", "gasket_library", "gasket_test")
+load("//tools/command:defs.bzl", "gasket_command")
 
 exports_files(["gaspi_bench.1"])
 
@@ -14,24 +15,16 @@ gasket_library(
     hdrs = glob(["*.h"]),
     deps = [
         "//:gaspi",
+        "//launcher/io",
         "//runtime/base",
         "@system//:json",
     ],
 )
 
-gasket_binary(
+gasket_command(
     name = "gaspi_bench",
     srcs = ["main.cc"],
-    # Parsing options gains nothing from the optimiser, which is slow on CLI11.
-    copts = [
-        "-O0",
-        "-U_FORTIFY_SOURCE",
-    ],
-    visibility = ["//:__pkg__"],
-    deps = [
-        ":bench",
-        "@system//:cli11",
-    ],
+    deps = [":bench"],
 )
 
 gasket_binary(

@@ -104,6 +104,8 @@ TEST(Bench, NamesWhatIsWrongWithItsOptions) {
       {"-s many", "--sizes"},
       {"-n 1", "--ranks"},
       {"--threads 9", "--threads"},
+      {"--threads 010", "10 not in range"},
+      {"-p passive -s 064K", "passive takes sizes from 1 to 65535"},
       {"-t =1+1", "not a transport's name"},
       {"-m /nowhere", "/nowhere"}};
   for (const auto& [options, message] : mistakes) {

@@ -1,19 +1,17 @@
 #include "tools/bench/driver.h"
 
-#include <sys/prctl.h>
 #include <sys/wait.h>
 
-#include <csignal>
 #include <cstdio>
 #include <filesystem>
-#include <fstream>
 #include <functional>
 #include <map>
 #include <sstream>
 #include <thread>
 
+#include "launcher/io/child.h"
 #include "runtime/base/deadline.h"
-#include "runtime/base/file_descriptor.h"
+#include "runtime/base/system.h"
 #include "runtime/base/text.h"
 #include "tools/bench/worker.h"
 
@@ -29,31 +27,18 @@ std::filesystem::path own_path() { return std::filesystem::read_symlink("/proc/s
 // Runs a program of this installation, and passes on its output. True if it succeeds.
 bool run_beside(Words command, const std::string& transport, const OnLine& on_line) {
   command[0] = own_path().replace_filename(command[0]);
-  std::vector<char*> arguments;
-  for (std::string& word : command) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-
-  int ends[2];
-  checked(::pipe2(ends, O_CLOEXEC), "cannot make a pipe");
-  const FileDescriptor reading(ends[0]);
-  FileDescriptor writing(ends[1]);
-  const pid_t child = checked(::fork(), "cannot start a process");
-  if (child == 0) {
-    ::prctl(PR_SET_PDEATHSIG, SIGTERM);
-    ::dup2(writing.get(), STDOUT_FILENO);
-    ::dup2(::open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-    ::unsetenv("GASPI_TRANSPORT");
-    if (!transport.empty())
-      ::setenv("GASPI_TRANSPORT", join(split(transport, '+'), ",").c_str(), 1);
-    ::execv(arguments[0], arguments.data());
-    std::perror(arguments[0]);
-    ::_exit(127);
-  }
-  writing = {};
+  const FileDescriptor nothing = launch::open_null_device();
+  launch::Pipe output = launch::Pipe::open();
+  const std::string selection = join(split(transport, '+'), ",");
+  const pid_t child =
+      launch::spawn({.arguments = command,
+                     .standard_streams = {nothing.get(), output.write_end.get(), STDERR_FILENO},
+                     .before_exec = [&] { ::setenv("GASPI_TRANSPORT", selection.c_str(), 1); }});
+  output.write_end = {};
 
   std::string pending;
   char buffer[16384];
-  for (ssize_t count = 0; (count = ::read(reading.get(), buffer, sizeof buffer)) > 0;) {
+  for (ssize_t count = 0; (count = ::read(output.read_end.get(), buffer, sizeof buffer)) > 0;) {
     pending.append(buffer, count);
     for (std::size_t end = 0; (end = pending.find('\n')) != std::string::npos;) {
       on_line(pending.substr(0, end));
@@ -149,16 +134,13 @@ Words usable_transports(const Plan& plan, Results& results) {
 }
 
 std::string describe_machine() {
-  char host[HOST_NAME_MAX + 1] = "";
-  ::gethostname(host, HOST_NAME_MAX);
   std::string processors = text("{} CPUs", std::thread::hardware_concurrency());
-  std::ifstream facts("/proc/cpuinfo");
-  for (std::string line; std::getline(facts, line);) {
+  for (const std::string& line : split(read_kernel_file("/proc/cpuinfo"), '\n')) {
     if (!line.starts_with("model name")) continue;
     processors += text(", {}", trim(line.substr(line.find(':') + 1)));
     break;
   }
-  return text("{} ({})", static_cast<const char*>(host), processors);
+  return text("{} ({})", trim(read_kernel_file("/proc/sys/kernel/hostname")), processors);
 }
 
 }  // namespace

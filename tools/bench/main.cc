@@ -9,12 +9,10 @@
 #include "runtime/base/text.h"
 #include "tools/bench/driver.h"
 #include "tools/bench/worker.h"
+#include "tools/command/command.h"
 
 namespace gasket::bench {
 namespace {
-
-constexpr int kFailed = 1;
-constexpr int kMisused = 2;
 
 // One queue each, of those that a job has at its start.
 constexpr std::size_t kMostThreads = 8;
@@ -45,7 +43,7 @@ void save(const std::string& path, const std::string& content, std::ios::openmod
   if (!(file << content << std::flush)) throw_system_error("cannot write " + path);
 }
 
-int drive(int argc, char** argv) {
+int drive(int count, char** words) {
   Plan plan;
   std::vector<std::string> patterns;
   std::vector<std::size_t> sizes = {8, 101, 1024, 4099, 65536, 1000003, 8 << 20, 64 << 20};
@@ -84,48 +82,44 @@ int drive(int argc, char** argv) {
   }
   app.add_flag("-q,--quiet", plan.quiet, "Show no progress");
   app.add_flag("-l,--list", list, "List the patterns");
+  if (const auto status = parse_options(app, count, words)) return *status;
   try {
-    app.parse(argc, argv);
     plan.cases = plan_cases(patterns, sizes, threads);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : kMisused;
   } catch (const std::invalid_argument& error) {
     std::fprintf(stderr, "gaspi_bench: %s\n", error.what());
-    return kMisused;
+    return kStatusBadUsage;
   }
 
   if (list) {
     for (const Pattern& pattern : all_patterns()) {
       std::puts(text("{:16}{}", pattern.name, pattern.meaning).c_str());
     }
-    return 0;
+    return EXIT_SUCCESS;
   }
   // Finds a path that cannot be written before the run, and leaves earlier results until after it.
   for (const Output& output : outputs) {
     if (!output.path.empty()) save(output.path, "", std::ios::app);
   }
   Results results = run_plan(plan);
-  results.command = trim("gaspi_bench " + join({argv + 1, argv + argc}, " "));
+  results.command = trim("gaspi_bench " + join({words + 1, words + count}, " "));
   if (std::fputs(as_table(results).c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
     throw_system_error("cannot write the table");
   }
   for (const Output& output : outputs) {
     if (!output.path.empty()) save(output.path, output.render(results), std::ios::trunc);
   }
-  return results.failed.empty() ? 0 : kFailed;
+  return results.failed.empty() ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int run_bench(int count, char** words) {
+  if (count < 2 || words[1] != kWorkerFlag) return drive(count, words);
+  work_as_rank({words + 2, words + count});
+  return EXIT_SUCCESS;
 }
 
 }  // namespace
 }  // namespace gasket::bench
 
-int main(int argc, char** argv) {
-  using namespace gasket::bench;
-  try {
-    if (argc < 2 || argv[1] != kWorkerFlag) return drive(argc, argv);
-    work_as_rank({argv + 2, argv + argc});
-    return 0;
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "gaspi_bench: %s\n", error.what());
-    return kFailed;
-  }
+int main(int count, char** words) {
+  return gasket::run_command("gaspi_bench", gasket::bench::run_bench, count, words);
 }

@@ -1,5 +1,6 @@
-load("//build:defs.bzl", "gasket_binary", "gasket_library", "gasket_test")
+load("//build:defs.bzl", "gasket_library", "gasket_test")
 load("//runtime/topology:install.bzl", "STAGED_MAPPERS")
+load("//tools/command:defs.bzl", "gasket_command")
 
 exports_files(["gaspi_info.1"])
 
@@ -14,19 +15,17 @@ gasket_library(
     ],
 )
 
-gasket_binary(
+gasket_command(
     name = "gaspi_info",
     srcs = [
         "main.cc",
         "map_report.cc",
         "map_report.h",
     ],
-    visibility = ["//:__pkg__"],
     deps = [
         ":report",
         "//launcher:machine_file",
         "//runtime/topology:mapping",
-        "@system//:cli11",
     ],
 )
 

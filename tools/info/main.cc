@@ -3,13 +3,12 @@
 
 #include "runtime/base/error.h"
 #include "runtime/config/core_services.h"
+#include "tools/command/command.h"
 #include "tools/info/map_report.h"
 #include "tools/info/report.h"
 
 namespace gasket::info {
 namespace {
-
-constexpr int kUsageStatus = 2;
 
 void print(const std::string& lines) {
   if (std::fputs(lines.c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
@@ -21,7 +20,7 @@ void complain(const char* severity, const char* line) {
   std::fprintf(stderr, "gaspi_info: %s: %s\n", severity, line);
 }
 
-int run(int argc, char** argv) {
+int run_info(int count, char** words) {
   CLI::App options("Shows Gasket's version, plugins and settings.", "gaspi_info");
   options.set_version_flag("-V,--version", std::string(trim(version_report())));
   bool transports = false;
@@ -37,11 +36,7 @@ int run(int argc, char** argv) {
       ->check(CLI::Range(Rank(1), kMaxRanks))
       ->needs(map);
   options.add_flag("--periodic", request.periodic, "Every dimension wraps around")->needs(map);
-  try {
-    options.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return options.exit(error) == 0 ? EXIT_SUCCESS : kUsageStatus;
-  }
+  if (const auto status = parse_options(options, count, words)) return *status;
 
   CoreServices services;
   const Settings& settings = services.settings();
@@ -63,11 +58,6 @@ int run(int argc, char** argv) {
 }  // namespace
 }  // namespace gasket::info
 
-int main(int argc, char** argv) {
-  try {
-    return gasket::info::run(argc, argv);
-  } catch (const std::exception& error) {
-    gasket::info::complain("error", error.what());
-    return EXIT_FAILURE;
-  }
+int main(int count, char** words) {
+  return gasket::run_command("gaspi_info", gasket::info::run_info, count, words);
 }

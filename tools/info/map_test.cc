@@ -103,6 +103,11 @@ TEST_F(MapTest, TheCostStandsBesideIdentitys) {
             "# network: flat\n");
 }
 
+TEST_F(MapTest, ACountWithALeadingZeroIsDecimal) {
+  const test::Outcome outcome = map({"--map", "10", "-n", "010"}, hosts_);
+  EXPECT_EQ(outcome.status, 0) << outcome.describe();
+}
+
 TEST_F(MapTest, BadInputIsNamedAndPrintsNoMap) {
   const std::pair<test::Outcome, const char*> cases[] = {
       {map({"--map", "5x3"}, hosts_), "a 5x3 grid does not have one cell for each of 30 ranks"},

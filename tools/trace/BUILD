@@ -1,4 +1,5 @@
 load("//build:defs.bzl", "gasket_binary", "gasket_library", "gasket_test", "if_found")
+load("//tools/command:defs.bzl", "gasket_command")
 
 exports_files(["gaspi_trace.1"])
 
@@ -35,14 +36,12 @@ gasket_library(
     ] + if_found(["otf2"], ["@system//:otf2"]),
 )
 
-gasket_binary(
+gasket_command(
     name = "gaspi_trace",
     srcs = ["main.cc"],
-    visibility = ["//:__pkg__"],
     deps = [
         ":reader",
         "//api:headers",
-        "@system//:cli11",
     ],
 )
 

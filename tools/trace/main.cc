@@ -3,14 +3,12 @@
 
 #include "GPI2_VERSION.h"
 #include "runtime/base/error.h"
+#include "tools/command/command.h"
 #include "tools/trace/formats.h"
 #include "tools/trace/output.h"
 
 namespace gasket::trace {
 namespace {
-
-constexpr int kFailed = 1;
-constexpr int kBadUsage = 2;
 
 struct Format {
   void (*write)(Trace&, const Request&);  // null if this build lacks it
@@ -40,7 +38,7 @@ void write_report(Trace& trace, const Format& format, const Request& request) {
   format.write(trace, request);
 }
 
-int run_command(int count, char** arguments) {
+int run_trace(int count, char** words) {
   CLI::App app("Explains the communication and I/O of a traced run.", "gaspi_trace");
   std::vector<std::string> paths;
   std::string format_name = "text";
@@ -57,11 +55,7 @@ int run_command(int count, char** arguments) {
       ->check(CLI::Range(0, INT_MAX).description(""))
       ->capture_default_str();
   app.set_version_flag("--version", "gaspi_trace " GASKET_VERSION);
-  try {
-    app.parse(count, arguments);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : kBadUsage;
-  }
+  if (const auto status = parse_options(app, count, words)) return *status;
 
   const Format& format = kFormats.at(format_name);
   if (format.write == nullptr) {
@@ -77,17 +71,12 @@ int run_command(int count, char** arguments) {
   // Afterwards, since reading the events may find more.
   for (const std::string& problem : trace.problems) complain(problem);
   if (!failure.empty()) complain(failure);
-  return failure.empty() ? 0 : kFailed;
+  return failure.empty() ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 }  // namespace
 }  // namespace gasket::trace
 
-int main(int count, char** arguments) {
-  try {
-    return gasket::trace::run_command(count, arguments);
-  } catch (const std::exception& error) {
-    gasket::trace::complain(error.what());
-    return gasket::trace::kFailed;
-  }
+int main(int count, char** words) {
+  return gasket::run_command("gaspi_trace", gasket::trace::run_trace, count, words);
 }
