@@ -1,13 +1,13 @@
 #include "transports/rc/survey.h"
 
 #include <net/if.h>
-#include <sched.h>
 
 #include <algorithm>
-#include <cstdlib>
+#include <array>
 #include <cstring>
 
-#include "runtime/base/file_descriptor.h"
+#include "runtime/base/error.h"
+#include "runtime/base/system.h"
 #include "runtime/base/text.h"
 
 namespace gasket::rc {
@@ -30,25 +30,13 @@ class AdapterList {
   Owned<ibv_device*> list_;
 };
 
-// sysfs lists the CPUs beside an adapter as in "0-15,32-47", and none for a virtual one.
+// sysfs lists no CPUs beside a virtual adapter.
 bool is_near(const ibv_device& adapter) {
-  const std::string path = text("{}/device/local_cpulist", adapter.ibdev_path);
-  const FileDescriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  std::array<char, 4096> list{};
-  cpu_set_t allowed;
-  if (!file || ::read(file.get(), list.data(), list.size() - 1) <= 0 ||
-      ::sched_getaffinity(0, sizeof allowed, &allowed) != 0) {
-    return true;
-  }
-  for (const std::string& range : split(list.data(), ',')) {
-    char* rest = nullptr;
-    const unsigned long first = std::strtoul(range.c_str(), &rest, 10);
-    const unsigned long last = *rest == '-' ? std::strtoul(rest + 1, nullptr, 10) : first;
-    for (unsigned long cpu = first; cpu <= last; ++cpu) {
-      if (CPU_ISSET(cpu, &allowed)) return true;
-    }
-  }
-  return false;
+  cpu_set_t beside = cpus_listed_in(text("{}/device/local_cpulist", adapter.ibdev_path));
+  if (CPU_COUNT(&beside) == 0) return true;
+  const cpu_set_t allowed = allowed_cpus();
+  CPU_AND(&beside, &beside, &allowed);
+  return CPU_COUNT(&beside) != 0;
 }
 
 Owned<ibv_context> open_listed(ibv_device& adapter) {
