@@ -31,8 +31,28 @@ gasket_library(
     deps = ["//runtime/base"],
 )
 
+# For the plugins of other launchers than gaspi_run.
+gasket_library(
+    name = "vigil",
+    srcs = [
+        "siblings.cc",
+        "vigil.cc",
+    ],
+    hdrs = [
+        "siblings.h",
+        "vigil.h",
+    ],
+    deps = ["//runtime/plugin:interface"],
+)
+
 [gasket_plugin(
     name = "bootstrap_%s.so" % name,
-    srcs = [name + ".cc"],
-    deps = [":protocol"] + (["@system//:pmix"] if name == "pmix" else []),
+    srcs = [name + ".cc"] + glob([name + "_*"]),
+    deps = [":protocol"] + {
+        "pmi": [":vigil"],
+        "pmix": [
+            ":vigil",
+            "@system//:pmix",
+        ],
+    }.get(name, []),
 ) for name in BOOTSTRAPS]

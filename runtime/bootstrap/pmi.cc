@@ -4,10 +4,13 @@
 #include <unistd.h>
 
 #include <charconv>
+#include <cstdio>
 #include <utility>
 
 #include "runtime/bootstrap/environment.h"
+#include "runtime/bootstrap/siblings.h"
 #include "runtime/bootstrap/stream.h"
+#include "runtime/bootstrap/vigil.h"
 #include "runtime/plugin/bootstrap.h"
 
 namespace gasket::launch {
@@ -20,6 +23,7 @@ struct PmiClient {
   pid_t owner;
   unsigned exchanges;
   bool in_job;
+  bool in_barrier;
 } pmi_client;
 
 [[noreturn]] void throw_pmi_error(std::string_view cause) {
@@ -62,12 +66,26 @@ std::string ask_pmi(const std::string& request, std::string_view expected) {
   return receive_pmi_answer(expected);
 }
 
+// The launcher made the socket.
+std::string pmi_launcher_name() {
+  ucred maker{};
+  socklen_t size = sizeof maker;
+  ::getsockopt(pmi_client.socket, SOL_SOCKET, SO_PEERCRED, &maker, &size);
+  return process_name(maker.pid);
+}
+
 [[gnu::destructor]] void close_pmi_client() {
-  if (pmi_client.owner != ::getpid() || pmi_client.in_job) return;
+  if (pmi_client.owner != ::getpid()) return;
   try {
-    ask_pmi("finalize", "finalize_ack");
+    if (pmi_client.in_barrier) {
+      // The job can never start now, and Slurm would leave the other ranks waiting.
+      std::fflush(nullptr);
+      send_pmi_request("abort exitcode=1");
+    } else if (!pmi_client.in_job) {
+      ask_pmi("finalize", "finalize_ack");
+    }
   } catch (const Error&) {
-    // An MPI library in this process has said it already.
+    // An MPI library in this process has said farewell already.
   }
 }
 
@@ -77,9 +95,13 @@ class PmiBootstrap final : public Bootstrap {
     if (variable("PMI_FD").empty()) return Offer::decline("not started through PMI");
     return {40, "PMI-1"};
   }
-  static std::unique_ptr<Bootstrap> open(Services&) { return std::make_unique<PmiBootstrap>(); }
+  static std::unique_ptr<Bootstrap> open(Services& services) {
+    return std::make_unique<PmiBootstrap>(services);
+  }
 
-  PmiBootstrap() {
+  explicit PmiBootstrap(Services& services)
+      : vigil_(services, rank_, [] { return has_lost_a_rank(pmi_launcher_name()); }) {
+    if (pmi_client.in_barrier) throw_pmi_error("still waits for a rank that has ended");
     if (pmi_client.owner == 0) {
       pmi_client.socket = ::fcntl(int(required_number("PMI_FD")), F_DUPFD_CLOEXEC, 0);
       if (pmi_client.socket < 0) throw_pmi_error("is out of reach: a wrapper has closed PMI_FD");
@@ -88,20 +110,27 @@ class PmiBootstrap final : public Bootstrap {
     }
     pmi_client.in_job = true;
     store_ = pmi_field(ask_pmi("get_my_kvsname", "my_kvsname"), "kvsname");
+    // The limit counts the mark and a string's final zero.
+    const auto limit = whole_number(pmi_field(ask_pmi("get_maxes", "maxes"), "vallen_max"));
+    if (limit)
+      bytes_per_value_ = std::clamp<std::size_t>(*limit / 2, 2, kMostBytesPerValue + 1) - 1;
   }
 
   Rank rank() const override { return rank_; }
   Rank size() const override { return size_; }
 
   std::optional<std::vector<Bytes>> exchange(ByteView mine, const Deadline& deadline) override {
-    if (!std::exchange(in_barrier_, true)) {
+    if (!std::exchange(pmi_client.in_barrier, true)) {
       ++pmi_client.exchanges;
       put(mine);
       send_pmi_request("barrier_in");
     }
-    if (!await_descriptor(pmi_client.socket, POLLIN, deadline)) return std::nullopt;
+    const auto answer_comes = [](const Deadline& limit) {
+      return await_descriptor(pmi_client.socket, POLLIN, limit);
+    };
+    if (!vigil_.keep(deadline, answer_comes)) return std::nullopt;
     receive_pmi_answer("barrier_out");
-    in_barrier_ = false;
+    pmi_client.in_barrier = false;
     std::vector<Bytes> all;
     for (Rank peer = 0; peer < size_; ++peer) all.push_back(get(peer));
     return all;
@@ -113,7 +142,7 @@ class PmiBootstrap final : public Bootstrap {
 
  private:
   // A value is a mark and a part of the bytes in hexadecimal, within every launcher's line length.
-  static constexpr std::size_t kBytesPerValue = 320;
+  static constexpr std::size_t kMostBytesPerValue = 320;
   static constexpr char kMoreMark = 'm';
   static constexpr char kLastMark = 'z';
 
@@ -123,7 +152,7 @@ class PmiBootstrap final : public Bootstrap {
 
   void put(ByteView bytes) const {
     for (unsigned part = 0; part == 0 || !bytes.empty(); ++part) {
-      const ByteView piece = bytes.first(std::min(bytes.size(), kBytesPerValue));
+      const ByteView piece = bytes.first(std::min(bytes.size(), bytes_per_value_));
       bytes = bytes.subspan(piece.size());
       std::string value(1, bytes.empty() ? kLastMark : kMoreMark);
       for (const std::byte byte : piece) value += text("{:02x}", unsigned(byte));
@@ -147,8 +176,9 @@ class PmiBootstrap final : public Bootstrap {
 
   const Rank rank_ = required_number("PMI_RANK");
   const Rank size_ = required_number("PMI_SIZE");
+  Vigil vigil_;
   std::string store_;
-  bool in_barrier_ = false;
+  std::size_t bytes_per_value_ = kMostBytesPerValue;
 };
 
 }  // namespace

@@ -2,10 +2,13 @@
 #include <pmix.h>
 #include <unistd.h>
 
+#include <cstdio>
 #include <future>
 
 #include "runtime/base/blocked_signals.h"
 #include "runtime/bootstrap/environment.h"
+#include "runtime/bootstrap/pmix_roll_call.h"
+#include "runtime/bootstrap/vigil.h"
 #include "runtime/plugin/bootstrap.h"
 
 namespace gasket::launch {
@@ -18,10 +21,18 @@ struct PmixClient {
   pid_t owner;
   unsigned exchanges;
   bool in_job;
+  bool in_fence;
 } pmix_client;
 
 [[gnu::destructor]] void close_pmix_client() {
-  if (pmix_client.owner == ::getpid() && !pmix_client.in_job) ::PMIx_Finalize(nullptr, 0);
+  if (pmix_client.owner != ::getpid()) return;
+  if (pmix_client.in_fence) {
+    // The job can never start now, and Slurm would leave the other ranks waiting.
+    std::fflush(nullptr);
+    ::PMIx_Abort(1, "a rank has ended during gaspi_proc_init", nullptr, 0);
+  } else if (!pmix_client.in_job) {
+    ::PMIx_Finalize(nullptr, 0);
+  }
 }
 
 void check_pmix(pmix_status_t status, std::string_view action) {
@@ -39,11 +50,15 @@ struct ReleasePmixValue {
   void operator()(pmix_value_t* value) const { PMIX_VALUE_RELEASE(value); }
 };
 
+// A fence may succeed without a rank that has died, whose key would then be awaited for ever.
 auto get_pmix_value(pmix_rank_t rank, const char* key, pmix_data_type_t type) {
+  constexpr int kSeconds = 60;
+  pmix_info_t timeout{};
+  ::PMIx_Info_load(&timeout, PMIX_TIMEOUT, &kSeconds, PMIX_INT);
   pmix_proc_t owner = pmix_client.self;
   owner.rank = rank;
   pmix_value_t* found = nullptr;
-  check_pmix(::PMIx_Get(&owner, key, nullptr, 0, &found), text("read {}", key));
+  check_pmix(::PMIx_Get(&owner, key, &timeout, 1, &found), text("read {}", key));
   std::unique_ptr<pmix_value_t, ReleasePmixValue> value(found);
   if (value->type != type) check_pmix(PMIX_ERR_TYPE_MISMATCH, text("read {}", key));
   return value;
@@ -55,15 +70,20 @@ class PmixBootstrap final : public Bootstrap {
     if (variable("PMIX_NAMESPACE").empty()) return Offer::decline("not started through PMIx");
     return {60, ::PMIx_Get_version()};
   }
-  static std::unique_ptr<Bootstrap> open(Services&) { return std::make_unique<PmixBootstrap>(); }
+  static std::unique_ptr<Bootstrap> open(Services& services) {
+    return std::make_unique<PmixBootstrap>(services);
+  }
 
-  PmixBootstrap() {
+  explicit PmixBootstrap(Services& services) {
+    if (pmix_client.in_fence) check_pmix(PMIX_ERR_UNREACH, "meet a rank that has ended");
     if (pmix_client.owner == 0) {
       check_pmix(open_pmix_client(), "reach the launcher");
       pmix_client.owner = ::getpid();
     }
     size_ = get_pmix_value(PMIX_RANK_WILDCARD, PMIX_JOB_SIZE, PMIX_UINT32)->data.uint32;
     pmix_client.in_job = true;
+    vigil_.emplace(services, pmix_client.self.rank,
+                   [] { return finds_an_ended_rank(pmix_client.self); });
   }
 
   Rank rank() const override { return pmix_client.self.rank; }
@@ -71,10 +91,11 @@ class PmixBootstrap final : public Bootstrap {
 
   std::optional<std::vector<Bytes>> exchange(ByteView mine, const Deadline& deadline) override {
     if (!fenced_.valid()) publish(mine);
-    if (!deadline.is_never() &&
-        fenced_.wait_for(deadline.remaining()) != std::future_status::ready) {
-      return std::nullopt;
-    }
+    const auto fence_ends = [this](const Deadline& limit) {
+      return fenced_.wait_for(limit.remaining()) == std::future_status::ready;
+    };
+    if (!vigil_->keep(deadline, fence_ends)) return std::nullopt;
+    pmix_client.in_fence = false;
     check_pmix(fenced_.get(), "meet the other ranks");
     std::vector<Bytes> all;
     for (Rank peer = 0; peer < size_; ++peer) {
@@ -111,6 +132,7 @@ class PmixBootstrap final : public Bootstrap {
     check_pmix(::PMIx_Put(PMIX_GLOBAL, key_.c_str(), &value), "publish an address");
     check_pmix(::PMIx_Commit(), "publish an address");
 
+    pmix_client.in_fence = true;
     auto* fence = new Fence;
     fenced_ = fence->done.get_future();
     const bool yes = true;
@@ -123,6 +145,7 @@ class PmixBootstrap final : public Bootstrap {
   }
 
   Rank size_ = 0;
+  std::optional<Vigil> vigil_;
   std::string key_;
   std::future<pmix_status_t> fenced_;
 };

@@ -94,6 +94,10 @@ std::unique_ptr<Bootstrap> open_bootstrap(const PluginLoader& loader, Services& 
                 text("cannot join the job by bootstrap {}: {}", name, candidate.offer.detail));
   }
   auto bootstrap = candidate.open<Bootstrap>(services);
+  if (bootstrap->rank() >= bootstrap->size()) {
+    throw Error(Status::bad_environment, text("the launcher calls this process rank {} of {}",
+                                              bootstrap->rank(), bootstrap->size()));
+  }
   if (name != "alone") ::setenv(kTakenVariable, own_claim().c_str(), 1);
   return bootstrap;
 }

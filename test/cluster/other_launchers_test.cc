@@ -43,6 +43,25 @@ class OtherLauncher : public testing::Test {
     EXPECT_TRUE(outcome.status != 0 && !outcome.timed_out) << outcome.describe();
   }
 
+  // The others start once rank 1 has gone, which is when a launcher is least likely to notice.
+  void expect_early_end_fails_the_job(const Words& launcher) const {
+    const std::string script = R"(
+        if [ "${PMI_RANK:-$PMIX_RANK}" = 1 ]; then touch "$1"; exit; fi
+        until [ -e "$1" ]; do sleep 0.05; done
+        sleep 0.3
+        exec "$0" sum)";
+    const ScratchFolder folder;
+    const Outcome outcome =
+        launch(launcher + Words{"sh", "-c", script, probe(), folder.path() + "/gone"});
+    EXPECT_TRUE(outcome.status != 0 && !outcome.timed_out) << outcome.describe();
+
+    // One that is only late, and has let go of the launcher's pipes, has not ended.
+    const std::string late = R"(
+        case ${PMI_RANK:-$PMIX_RANK} in 1|2) exec >/dev/null 2>&1; sleep 1.5; esac
+        exec "$0" sum)";
+    EXPECT_THAT(launch(launcher + Words{"sh", "-c", late, probe()}), Exits(0));
+  }
+
   std::optional<Cluster> cluster_;
   std::string ssh_;
   Environment environment_;
@@ -66,6 +85,7 @@ class OpenMpi : public OtherLauncher {
 
 TEST_F(OpenMpi, StartsPlainPrograms) { expect_plain_programs_run(mpirun_); }
 TEST_F(OpenMpi, SharesItsRanksInMixedMode) { expect_mixed_mode_runs(mpirun_, "openmpi"); }
+TEST_F(OpenMpi, WaitsForNoRankThatHasEnded) { expect_early_end_fails_the_job(mpirun_); }
 TEST_F(OpenMpi, HearsOfADeath) { expect_death_fails_the_job(mpirun_); }
 
 class Mpich : public OtherLauncher {
@@ -81,7 +101,24 @@ class Mpich : public OtherLauncher {
 
 TEST_F(Mpich, StartsPlainPrograms) { expect_plain_programs_run(mpiexec_); }
 TEST_F(Mpich, SharesItsRanksInMixedMode) { expect_mixed_mode_runs(mpiexec_, "mpich"); }
+TEST_F(Mpich, WaitsForNoRankThatHasEnded) { expect_early_end_fails_the_job(mpiexec_); }
 TEST_F(Mpich, HearsOfADeath) { expect_death_fails_the_job(mpiexec_); }
+
+TEST_F(Mpich, ARankOutsideTheJobIsRefused) {
+  EXPECT_THAT(launch({"mpiexec.mpich", "-n", "1", "env", "PMI_RANK=1", probe(), "sum"}).err,
+              HasSubstr("calls this process rank 1 of 1"));
+}
+
+TEST_F(Mpich, ALateRankIsAwaitedAndMentioned) {
+  environment_["GASPI_FAILURE_TIMEOUT"] = "2";
+  const std::string go = cluster_->folder().path() + "/go";
+  const std::string script =
+      R"(until [ "$PMI_RANK" != 1 ] || [ -e "$1" ]; do sleep 0.1; done; exec "$0" sum)";
+  Process job(cluster_->on(0, {mpiexec_ + Words{"sh", "-c", script, probe(), go}, environment_}));
+  ASSERT_TRUE(eventually([&] { return job.err().find("still waiting") != std::string::npos; }));
+  cluster_->folder().write("go", "");
+  EXPECT_THAT(job.finish(), Prints(sums(4)));
+}
 
 class Slurm : public OtherLauncher {
  protected:
@@ -133,6 +170,11 @@ TEST_F(Slurm, StartsProgramsDirectly) {
   expect_plain_programs_run(srun("pmix"));
   EXPECT_THAT(launch(srun("pmi2") + Words{probe(), "twice"}), Prints(sums(4) + sums(4, 2)));
   EXPECT_THAT(launch(srun("none") + Words{probe(), "sum"}), Fails(3, "use srun --mpi=pmix"));
+}
+
+TEST_F(Slurm, WaitsForNoRankThatHasEnded) {
+  expect_early_end_fails_the_job(srun("pmix"));
+  expect_early_end_fails_the_job(srun("pmi2"));
 }
 
 TEST_F(Slurm, GaspiRunStartsItsAgentsWithSrun) {
