@@ -28,5 +28,8 @@ global_arrays_program(
         "//examples/global_arrays:multiply",
         "//test/softroce:harness",
     ],
-    deps = ["//test/cluster"],
+    deps = [
+        "//runtime/base",
+        "//test/cluster",
+    ],
 ) for name in with_global_arrays(["armci_test"])]

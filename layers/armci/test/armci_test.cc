@@ -1,6 +1,7 @@
 // Starts the Global Arrays and ARMCI programs of this folder as real MPI jobs.
 #include <gmock/gmock.h>
 
+#include "runtime/base/text.h"
 #include "test/cluster/cluster.h"
 
 namespace gasket::test {
@@ -75,16 +76,24 @@ TEST(OnTwoHosts, GlobalArraysGivesTheResultsOfArmciMpi) {
     command.environment["OMPI_MCA_plm_rsh_agent"] = command.environment.at("GASPI_SSH");
     return output_of(command);
   };
-  EXPECT_EQ(on_hosts(4, "slot", kArrays), results_on_armci_mpi(4));
-  EXPECT_EQ(on_hosts(3, "node", kArrays), results_on_armci_mpi(3));
+  for (int ranks = 1; ranks <= 4; ++ranks) {
+    EXPECT_EQ(on_hosts(ranks, ranks == 4 ? "slot" : "node", kArrays), results_on_armci_mpi(ranks));
+  }
   EXPECT_EQ(on_hosts(3, "slot", kCalls), "2 domains\n");
 }
 
 TEST(OnVerbs, GlobalArraysGivesTheResultsOfArmciMpi) {
-  Command command = mpi_job(3, "verbs", {kArrays});
-  command.arguments.insert(command.arguments.begin(), "test/softroce/softroce");
+  std::string jobs = "true";  // all in one guest
+  std::string expected;
+  Command command;
+  for (int ranks = 1; ranks <= 4; ++ranks) {
+    command = mpi_job(ranks, "verbs", {kArrays});
+    jobs += " && " + join(command.arguments, " ");
+    expected += results_on_armci_mpi(ranks);
+  }
+  command.arguments = {"test/softroce/softroce", "sh", "-c", jobs};
   command.limit = std::chrono::minutes(10);
-  EXPECT_EQ(output_of(command), results_on_armci_mpi(3));
+  EXPECT_EQ(output_of(command), expected);
 }
 
 TEST(Mistakes, StopTheJobAndNameTheCall) {
