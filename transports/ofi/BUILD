@@ -18,6 +18,7 @@ load("//build:defs.bzl", "gasket_plugin", "gasket_test", "if_found")
     name = name,
     size = "medium",
     srcs = [
+        "adapter_rules_test.cc",
         "ofi_test.cc",
         "stream.h",
         "test_rank.h",
