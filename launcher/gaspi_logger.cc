@@ -26,16 +26,6 @@ FileDescriptor open_logger_socket(int family, std::uint16_t port) {
   return socket;
 }
 
-// Anybody can send a datagram, and must not get to steer the terminal.
-void print_harmlessly(std::string message) {
-  const auto steers = [](unsigned char letter) {
-    return std::iscntrl(letter) != 0 && letter != '\n' && letter != '\t';
-  };
-  std::ranges::replace_if(message, steers, '?');
-  std::fwrite(message.data(), 1, message.size(), stdout);
-  checked(std::fflush(stdout), "cannot write");
-}
-
 void serve_datagram(int socket) {
   std::array<char, 65536> buffer;
   sockaddr_storage sender{};
@@ -44,14 +34,10 @@ void serve_datagram(int socket) {
   const ssize_t count =
       ::recvfrom(socket, buffer.data(), buffer.size(), MSG_DONTWAIT, address, &size);
   if (count <= 0) return;
-  const std::string_view datagram(buffer.data(), std::size_t(count));
-  const std::string_view message = datagram.substr(0, datagram.find('\0'));
-  const std::string_view trailer = datagram.substr(message.size());
-  const bool from_gasket = trailer.size() > 1 && trailer[1] != '\0';
-  const bool wanted = !from_gasket || trailer == print::user_trailer();
-  if (wanted) print_harmlessly(std::string(message));
-  if (!from_gasket) return;
-  ::sendto(socket, wanted ? &print::kPrinted : &print::kNotPrinted, 1, MSG_DONTWAIT, address, size);
+  const auto [message, answer] = print::read_datagram({buffer.data(), std::size_t(count)});
+  std::fwrite(message.data(), 1, message.size(), stdout);
+  checked(std::fflush(stdout), "cannot write");
+  if (answer) ::sendto(socket, &*answer, 1, MSG_DONTWAIT, address, size);
 }
 
 int run_logger(int count, char** words) {

@@ -2,7 +2,10 @@ load("//build:defs.bzl", "gasket_library")
 
 gasket_library(
     name = "print",
-    srcs = ["printer.cc"],
+    srcs = [
+        "datagram.cc",
+        "printer.cc",
+    ],
     hdrs = [
         "datagram.h",
         "printer.h",

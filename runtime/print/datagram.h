@@ -4,6 +4,7 @@
 
 #include <unistd.h>
 
+#include <optional>
 #include <string>
 
 namespace gasket::print {
@@ -15,5 +16,13 @@ inline constexpr char kNotPrinted = 'n';
 
 // On a shared host, the logger may be somebody else's.
 inline std::string user_trailer() { return '\0' + std::to_string(::getuid()); }
+
+struct Datagram {
+  std::string message;  // empty if it is another user's
+  std::optional<char> answer;
+};
+
+// Anybody can send a datagram, and must not get to steer the terminal.
+Datagram read_datagram(std::string_view bytes);
 
 }  // namespace gasket::print
