@@ -56,7 +56,7 @@ std::string receive_pmi_answer(std::string_view expected) {
   const std::string code = pmi_field(answer, "rc");
   if (pmi_field(answer, "cmd") != expected || (!code.empty() && code != "0")) {
     throw_pmi_error(
-        text("gave {} with code {:?} instead of {}", pmi_field(answer, "cmd"), code, expected));
+        text("gave {:?} with code {:?} instead of {}", pmi_field(answer, "cmd"), code, expected));
   }
   return answer;
 }
