@@ -5,7 +5,10 @@ gasket_library(
     name = "agent",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
-    visibility = ["//launcher:__subpackages__"],
+    visibility = [
+        "//launcher:__subpackages__",
+        "//test/fuzz:__pkg__",
+    ],
     deps = [
         "//launcher:machine_file",
         "//launcher/io",

@@ -6,6 +6,8 @@ package(default_visibility = [
     "//build:core_users",
 ])
 
+exports_files(["pmi.cc"])
+
 gasket_library(
     name = "bootstrap",
     srcs = ["select.cc"],

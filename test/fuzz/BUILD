@@ -2,11 +2,28 @@ load("//build:defs.bzl", "gasket_binary", "gasket_library", "gasket_test")
 
 # Each parser's libFuzzer entry point, and what it needs.
 _PARSERS = {
-    "machine_file": "//launcher:machine_file",
-    "messages": "//runtime",
-    "settings": "//runtime/config",
-    "topology_file": "//runtime/topology:mapping",
+    "launcher_link": ["//launcher/job"],
+    "logger_datagram": ["//runtime/print"],
+    "machine_file": ["//launcher:machine_file"],
+    "messages": ["//runtime"],
+    "pmi": [
+        ":pmi_plugin",
+        "//runtime/config",
+    ],
+    "settings": ["//runtime/config"],
+    "slurm": ["//launcher:machine_file"],
+    "topology_file": ["//runtime/topology:mapping"],
+    "trace": ["//tools/trace:reader"],
 }
+
+gasket_library(
+    name = "pmi_plugin",
+    textual_hdrs = ["//runtime/bootstrap:pmi.cc"],
+    deps = [
+        "//runtime/bootstrap:protocol",
+        "//runtime/bootstrap:vigil",
+    ],
+)
 
 [
     [
@@ -14,9 +31,10 @@ _PARSERS = {
             name = parser,
             srcs = [
                 "input.h",
+                "placement.h",
                 parser + "/entry.cc",
             ],
-            deps = [library],
+            deps = libraries,
             alwayslink = True,
         ),
         # `run` builds this with clang.
@@ -38,7 +56,7 @@ _PARSERS = {
             ],
         ),
     ]
-    for parser, library in _PARSERS.items()
+    for parser, libraries in _PARSERS.items()
 ]
 
 gasket_library(

@@ -25,6 +25,10 @@ inline void require_one_line(std::string_view message) {
           "a message is one line");
 }
 
+inline std::string_view text_of(const std::uint8_t* data, std::size_t size) {
+  return {reinterpret_cast<const char*>(data), size};
+}
+
 // The input, for a parser that takes a path.
 class InputFile {
  public:

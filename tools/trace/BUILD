@@ -21,14 +21,16 @@ gasket_library(
         ["*.cc"],
         exclude = _OTF2 + [
             "main.cc",
-            "*_fuzzer.cc",
             "*_test.cc",
         ],
     ) + if_found(["otf2"], _OTF2),
     hdrs = glob(["*.h"]),
     defines = if_found(["otf2"], ["GASKET_HAS_OTF2"]),
     textual_hdrs = ["page.inc"],
-    visibility = ["//layers/trace:__subpackages__"],
+    visibility = [
+        "//layers/trace:__subpackages__",
+        "//test/fuzz:__pkg__",
+    ],
     deps = [
         "//layers/trace:format",
         "//runtime/base",
@@ -43,22 +45,6 @@ gasket_command(
         ":reader",
         "//api:headers",
     ],
-)
-
-gasket_library(
-    name = "fuzz_entry",
-    srcs = ["reader_fuzzer.cc"],
-    visibility = ["//test/fuzz:__pkg__"],
-    deps = [":reader"],
-    alwayslink = True,
-)
-
-# Needs clang; docs/tracing.md has the command.
-gasket_binary(
-    name = "reader_fuzzer",
-    linkopts = ["-fsanitize=fuzzer"],
-    tags = ["manual"],
-    deps = [":fuzz_entry"],
 )
 
 gasket_test(

@@ -1,5 +1,6 @@
 #include <poll.h>
 
+#include "runtime/base/system.h"
 #include "runtime/runtime.h"
 #include "test/fuzz/input.h"
 
@@ -23,8 +24,8 @@ Runtime::Founding founding() {
 }
 
 void wait_until_readable(int socket) {
-  pollfd watched{socket, POLLIN, 0};
-  require(::poll(&watched, 1, 60000) == 1, "the rank answers or hangs up");
+  require(await_descriptor(socket, POLLIN, Deadline(std::chrono::milliseconds(60000))),
+          "the rank answers or hangs up");
 }
 
 // Plays rank 1, or a stranger, and returns when rank 0 has hung up.
@@ -57,7 +58,8 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace gasket;
   if (size == 0) return 0;
   const ByteView bytes = as_bytes(std::span(data, size)).subspan(1);
-  Environment environment({});
+  // Reading the settings would take longer than all the rest.
+  static Environment environment({});
   log::set_level("off");
   environment.bootstrap = std::make_unique<fuzz::PairBootstrap>();
   Runtime runtime(environment, fuzz::founding());

@@ -5,8 +5,7 @@
 // Each line of the input is a variable.
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace gasket;
-  const std::vector<std::string> variables =
-      split({reinterpret_cast<const char*>(data), size}, '\n');
+  const std::vector<std::string> variables = split(fuzz::text_of(data, size), '\n');
   std::vector<const char*> environment(variables.size() + 1);
   for (std::size_t index = 0; index < variables.size(); ++index) {
     environment[index] = variables[index].c_str();

@@ -2,8 +2,16 @@
 #include "runtime/topology/topology_file.h"
 #include "test/fuzz/input.h"
 
+// The input is a grid's dimensions, as gaspi_info takes them, and then a file.
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace gasket;
+  try {
+    fuzz::require(!topology::parse_extents(fuzz::text_of(data, size)).empty(),
+                  "a grid has dimensions");
+  } catch (const Error& error) {
+    fuzz::require_one_line(error.what());
+  }
+
   const fuzz::InputFile file(data, size);
   const std::vector<std::string> hosts = {"n00", "n01", "n10.example.org"};
   try {
