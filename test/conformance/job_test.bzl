@@ -1,6 +1,6 @@
 """A test that is one job of gaspi_run."""
 
-def job_test(name, program, ranks, environment, arguments = [], scale = 1, wrapper = []):
+def job_test(name, program, ranks, environment, arguments = [], scale = 1, wrapper = [], tags = []):
     """Runs `program` on `ranks` local ranks, and passes if gaspi_run succeeds.
 
     Args:
@@ -11,6 +11,7 @@ def job_test(name, program, ranks, environment, arguments = [], scale = 1, wrapp
       arguments: the program's.
       scale: GASKET_TEST_SCALE.
       wrapper: the label and arguments of a program that starts each rank.
+      tags: as for any test.
     """
     wrapping = ["$(rootpath %s)" % wrapper[0]] + wrapper[1:] if wrapper else []
     native.sh_test(
@@ -20,4 +21,5 @@ def job_test(name, program, ranks, environment, arguments = [], scale = 1, wrapp
                ["$(rootpath %s)" % program] + arguments,
         data = ["//:prefix/bin/gaspi_run", program] + wrapper[:1],
         env = dict(environment, GASKET_TEST_SCALE = str(scale)),
+        tags = tags,
     )

@@ -10,6 +10,7 @@ gasket_library(
     hdrs = [
         "files.h",
         "process.h",
+        "sanitizer.h",
     ],
     visibility = ["//visibility:public"],
     deps = ["//runtime/base"],

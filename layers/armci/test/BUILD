@@ -28,6 +28,7 @@ global_arrays_program(
         "//examples/global_arrays:multiply",
         "//test/softroce:harness",
     ],
+    visibility = ["//test/sanitizers:__pkg__"],
     deps = [
         "//runtime/base",
         "//test/cluster",

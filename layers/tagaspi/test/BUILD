@@ -76,6 +76,7 @@ gasket_test(
         [":every_call"],
     ),
     local_defines = ["TRANSPORTS='\"%s\"'" % ",".join(["shm"] + if_found(["fabric"], ["ofi"]))],
+    visibility = ["//test/sanitizers:__pkg__"],
     deps = [
         "//layers/tagaspi:parts",
         "//test/support",

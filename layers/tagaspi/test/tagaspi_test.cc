@@ -6,6 +6,7 @@
 #include "runtime/base/text.h"
 #include "test/support/files.h"
 #include "test/support/process.h"
+#include "test/support/sanitizer.h"
 
 namespace gasket::tagaspi {
 namespace {
@@ -14,6 +15,11 @@ using test::Outcome;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using Environment = std::map<std::string, std::string>;
+
+// ThreadSanitizer cannot see the order that the system's OpenMP runtimes make between tasks.
+constexpr const char* kUsualRuntime = test::kThreadSanitizer ? "alpi" : "gcc";
+#define NEEDS_OPENMP() \
+  if (test::kThreadSanitizer) GTEST_SKIP() << "ThreadSanitizer cannot follow OpenMP's tasks"
 
 Outcome launch(int ranks, const std::string& program, const std::string& arguments,
                Environment environment) {
@@ -36,7 +42,13 @@ MATCHER_P(PassedOn, ranks, "") {
   return arg.status == 0 && std::count(lines.begin(), lines.end(), "passed") == ranks;
 }
 
-class EachRuntime : public testing::TestWithParam<std::string> {};
+class EachRuntime : public testing::TestWithParam<std::string> {
+  void SetUp() override {
+    if (GetParam() != "alpi") {
+      NEEDS_OPENMP();
+    }
+  }
+};
 
 TEST_P(EachRuntime, HoldsATaskUntilAllItsNotificationsHaveArrived) {
   EXPECT_THAT(play(GetParam(), 1, "hold"), PassedOn(1));
@@ -65,10 +77,12 @@ class EachTransport : public testing::TestWithParam<std::string> {
 };
 
 TEST_P(EachTransport, NoSuccessorRunsEarlyOnGcc) {
+  NEEDS_OPENMP();
   EXPECT_THAT(play("gcc", 2, "order 100000", transport()), PassedOn(2));
 }
 
 TEST_P(EachTransport, NoSuccessorRunsEarlyOnLlvm) {
+  NEEDS_OPENMP();
   EXPECT_THAT(play("llvm", 2, "order 100000", transport()), PassedOn(2));
 }
 
@@ -77,18 +91,19 @@ TEST_P(EachTransport, NoSuccessorRunsEarlyOnAlpi) {
 }
 
 TEST_P(EachTransport, WaitsOutAFullQueue) {
-  EXPECT_THAT(play("gcc", 2, "full", transport()), PassedOn(2));
+  EXPECT_THAT(play(kUsualRuntime, 2, "full", transport()), PassedOn(2));
 }
 
 TEST_P(EachTransport, ReleasesTasksWhenAPeerDiesAndGoesOnAfterwards) {
-  EXPECT_THAT(play("gcc", 3, "death", transport()), PassedOn(2));
+  EXPECT_THAT(play(kUsualRuntime, 3, "death", transport()), PassedOn(2));
 }
 
 TEST_P(EachTransport, ReleasesTasksWhoseQueueIsPurged) {
-  EXPECT_THAT(play("gcc", 2, "purge", transport()), PassedOn(2));
+  EXPECT_THAT(play(kUsualRuntime, 2, "purge", transport()), PassedOn(2));
 }
 
 TEST_P(EachTransport, TheSolverMatchesASerialRun) {
+  NEEDS_OPENMP();
   Environment environment = transport();
   environment["OMP_NUM_THREADS"] = "2";
   for (const char* options : {"-n 101 -s 12 -l 2", "-n 101 -s 12 -f"}) {
@@ -102,12 +117,14 @@ INSTANTIATE_TEST_SUITE_P(, EachTransport, testing::ValuesIn(split(TRANSPORTS, ',
                          [](const auto& test) { return test.param; });
 
 TEST(Fortran, MakesEveryCall) {
+  NEEDS_OPENMP();
   if (test::run({{"gfortran", "--version"}}).status != 0)
     GTEST_SKIP() << "gfortran is not installed";
   EXPECT_THAT(launch(2, "layers/tagaspi/test/every_call", "", {}), PassedOn(2));
 }
 
 TEST(SoftRoce, NoSuccessorRunsEarly) {
+  NEEDS_OPENMP();
   const Outcome outcome =
       test::run({.arguments = {test::runfile("test/softroce/softroce"), "bash", "-ec",
                                R"(for transport in verbs roce; do for program in "$2" "$3"; do
@@ -122,7 +139,7 @@ TEST(SoftRoce, NoSuccessorRunsEarly) {
 }
 
 TEST(QueueGroups, HandOutQueuesByTheirPolicy) {
-  EXPECT_THAT(play("gcc", 1, "groups"), PassedOn(1));
+  EXPECT_THAT(play(kUsualRuntime, 1, "groups"), PassedOn(1));
 }
 
 TEST(QueueGroups, ShareNoQueueBetweenNumaNodesUnlessTheyMust) {
@@ -151,12 +168,12 @@ TEST(Polling, KeepsToTheGivenPeriod) {
     ASSERT_TRUE(std::istringstream(outcome.out) >> idle >> awaiting) << outcome.describe();
     EXPECT_LT(awaiting - idle, 50);
   }
-  EXPECT_THAT(play("gcc", 1, "hold", {{"TAGASPI_POLLING_PERIOD", "0"}}), PassedOn(1));
+  EXPECT_THAT(play(kUsualRuntime, 1, "hold", {{"TAGASPI_POLLING_PERIOD", "0"}}), PassedOn(1));
 }
 
 TEST(Starting, NamesABadPeriod) {
   for (const char* period : {"-5", "fast", "100us", "99999999999"}) {
-    const Outcome outcome = play("gcc", 1, "hold", {{"TAGASPI_POLLING_PERIOD", period}});
+    const Outcome outcome = play(kUsualRuntime, 1, "hold", {{"TAGASPI_POLLING_PERIOD", period}});
     EXPECT_NE(outcome.status, 0);
     EXPECT_THAT(outcome.err, HasSubstr(text("TAGASPI_POLLING_PERIOD is '{}'", period)));
   }

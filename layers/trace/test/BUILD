@@ -70,6 +70,7 @@ gasket_test(
         "//:prefix/bin/gaspi_trace",
         "//:prefix/lib64/libGPI2.so.0",
     ] + [mpi + "_workload" for mpi in _MPIS] + _MIXED,
+    visibility = ["//test/sanitizers:__pkg__"],
     deps = [
         "//test/support",
         "//tools/trace:reader",
