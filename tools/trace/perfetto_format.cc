@@ -52,12 +52,13 @@ class PerfettoWriter {
     out_.write("}}");
   }
 
-  // Each end binds to the slice around it, so the tip lies just before the wait's end.
+  // Each end binds to the slice around it, so the tip lies just before the wait's end, unless
+  // the wait was too short for the clock.
   void add_arrow(const Moment& from, const Moment& to) {
     ++arrows_;
     begin('s', *from.thread, std::uint64_t(from.time));
     out_.print(R"("cat":"notification","name":"notification","id":{}}})", arrows_);
-    begin('f', *to.thread, std::uint64_t(std::max(to.time - 1, 0.0)));
+    begin('f', *to.thread, std::uint64_t(std::max(to.time - 1, to.call_start)));
     out_.print(R"("cat":"notification","name":"notification","id":{},"bp":"e"}})", arrows_);
   }
 

@@ -327,6 +327,17 @@ TEST_F(Reader, PerfettoHasSlicesAndArrows) {
               testing::StartsWith(std::string(kHostileName.substr(0, kHostileName.size() - 1))));
 }
 
+TEST_F(Reader, PerfettosArrowEndsOnAWaitThatTookNoTime) {
+  Writer(folder, 0, 2).notify(5000, 1);
+  Writer(folder, 1, 2).await(6000, 6000);
+  std::map<std::string, double> times;
+  const Json document = Json::parse(output_in("perfetto"));
+  for (const Json& event : document["traceEvents"]) {
+    times[event["ph"] == "f" ? "tip" : event["name"]] = event.value("ts", 0.0);
+  }
+  EXPECT_EQ(times.at("tip"), times.at("gaspi_notify_waitsome"));
+}
+
 TEST_F(Reader, NamesStayText) {
   write_exchange(kHostileName);
   EXPECT_THAT(output_in("text"), HasSubstr(R"(alert(1)>"\\012\033[2J)"));

@@ -60,7 +60,7 @@ void WaitAnalysis::add_post(const Event& event) {
   const Rank owner = event.role() == Role::get ? event.rank() : Rank(event[Field::peer]);
   Slot* const slot = slot_of(owner, event[Field::notified_segment], event[Field::notification]);
   if (slot == nullptr) return;
-  const Moment post{event.thread, event.start};
+  const Moment post{event.thread, event.start, event.start};
   if (const std::optional<Sighting> orphan = slot->orphan) {
     const Moment& seen = orphan->end;
     if (slot->is_seen || post.time - seen.time < clock_tolerance(*post.thread, *seen.thread)) {
@@ -82,7 +82,7 @@ void WaitAnalysis::add_sighting(const Event& event) {
     return;
   }
   if (!std::exchange(slot->is_seen, true)) {
-    const Sighting sighting{{event.thread, event.end}, event.waited};
+    const Sighting sighting{{event.thread, event.end, event.start}, event.waited};
     const Moment& post = slot->first.thread != nullptr ? slot->first : slot->spare;
     if (post.thread != nullptr) {
       link(post, sighting);

@@ -34,6 +34,7 @@ struct Waiting {
 struct Moment {
   const Thread* thread = nullptr;
   Nanoseconds time = 0;
+  Nanoseconds call_start = 0;
 };
 
 // Hears of the start of a notification's post, and the end of the call that saw it.
