@@ -3,6 +3,8 @@ load("//test/conformance:transports.bzl", "MAIN_TRANSPORTS")
 
 package(default_visibility = ["//visibility:public"])
 
+exports_files(["example.h"])
+
 EXAMPLES = [
     "checkpoint",
     "heat",

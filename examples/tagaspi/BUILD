@@ -7,7 +7,7 @@ package(default_visibility = ["//visibility:public"])
         name = program,
         srcs = [
             program + ".c",
-            "must.h",
+            "//examples:example.h",
         ],
         copts = ["-fopenmp"],
         linkopts = ["-fopenmp"],

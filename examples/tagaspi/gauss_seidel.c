@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "must.h"
+#include "../example.h"
 
 enum { BLOCK_ROWS = 2, BLOCK_COLUMNS = 8, TASKS_PER_SWEEP = (BLOCK_ROWS + 4) * BLOCK_COLUMNS };
 enum Side { UPPER, LOWER };

@@ -7,7 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "must.h"
+#include "../example.h"
 
 enum { MOST_SAMPLES = 2000 };
 
