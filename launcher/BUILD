@@ -27,7 +27,10 @@ gasket_library(
 ) for name, deps in {
     "gaspi_cleanup": ["//launcher/job"],
     "gaspi_logger": ["//runtime/print"],
-    "gaspi_run": ["//launcher/job"],
+    "gaspi_run": [
+        "//api:headers",
+        "//launcher/job",
+    ],
 }.items()]
 
 # The tests that start processes are in //test/cluster.

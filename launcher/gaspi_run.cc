@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
 
+#include "GPI2_VERSION.h"
 #include "launcher/agent/agent.h"
 #include "launcher/agent/subtree.h"
 #include "launcher/job/request.h"
@@ -31,6 +32,7 @@ std::optional<int> parse_run_options(int count, char** words, RunOptions& option
   CLI::App app("Starts a GASPI program on this host, a machine file's hosts or a Slurm allocation.",
                "gaspi_run");
   app.prefix_command()->footer("After the options: PROGRAM [ARGUMENT...]. See gaspi_run(1).");
+  app.set_version_flag("--version", "gaspi_run (Gasket) " GASKET_VERSION);
   app.add_option("-m,--machinefile", request.machine_file, "The hosts, one line for each rank")
       ->check(CLI::ExistingPath.description(""))
       ->type_name("FILE");
