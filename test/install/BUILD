@@ -25,6 +25,7 @@ gasket_test(
         "CMakeLists.txt",
         "//:install.sh",
         "//:tree",
+        "//docs:getting-started.md",
         "//packaging:scripts",
     ],
     deps = ["//test/support"],

@@ -44,6 +44,19 @@ class Installed : public testing::Test {
   ScratchFolder folder_;
 };
 
+TEST_F(Installed, TheFirstProgramOfTheManualPrintsWhatThePageShows) {
+  EXPECT_THAT(output_of(R"sh(
+      block() {
+        awk -v wanted="$1" '/^```/ {++fences; next} fences == 2 * wanted - 1' \
+          "$SOURCE/docs/getting-started.md"
+      }
+      ln -s "$PREFIX" gasket-install
+      block 2 >first.c
+      HOME=$PWD bash -eo pipefail <(block 3) >printed
+      block 4 | diff - printed >&2 && cat printed)sh"),
+              HasSubstr("rank 0 got"));
+}
+
 TEST_F(Installed, EachHeaderCompilesAloneAsC99AndCpp11) {
   EXPECT_EQ(output_of(R"(
       cd "$PREFIX/include"
@@ -165,6 +178,7 @@ TEST_F(Installed, PluginBuildsFromTheInstalledFilesAlone) {
 TEST_F(Installed, EachCommandRunsAndHasAManualPage) {
   EXPECT_EQ(output_of(R"(
       cd "$PREFIX/bin"
+      ./gaspi_run --version | grep -q Gasket
       for command in *; do
         "./$command" --help >/dev/null
         [[ -s ../share/man/man1/$command.1 ]] || echo "$command has no manual page"
