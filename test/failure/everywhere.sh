@@ -7,10 +7,10 @@ failed=()
 for GASPI_TRANSPORT in shm ofi verbs roce; do
   export GASPI_TRANSPORT
   echo "== $GASPI_TRANSPORT"
-  place=(test/failure/apart)
+  place=()
   [[ $GASPI_TRANSPORT == @(shm|ofi) ]] ||
     place=(env GASKET_TEST_SCALE=0.02 SOFTROCE_TIMEOUT=0 test/softroce/softroce)
-  "${place[@]}" test/failure/campaign "$@" || failed+=("$GASPI_TRANSPORT")
+  "${place[@]}" test/failure/apart test/failure/campaign "$@" || failed+=("$GASPI_TRANSPORT")
 done
 ((${#failed[@]} == 0)) || {
   echo "FAILED on ${failed[*]}" >&2
