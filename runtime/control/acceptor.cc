@@ -69,11 +69,9 @@ void Acceptor::pause_listening(int error) {
 void Acceptor::accept(Listener& listener) {
   FileDescriptor socket(
       ::accept4(listener.socket.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
-  if (!socket) {
-    if (is_shortage(errno)) pause_listening(errno);
-    return;
-  }
+  if (!socket && is_shortage(errno)) return pause_listening(errno);
   shortage_.end();
+  if (!socket) return;
   if (unproved_.size() == kMaxUnproved) evict(unproved_.begin()->first);
 
   const std::uint64_t id = ++last_id_;

@@ -166,12 +166,16 @@ std::shared_ptr<const Attachment> Directory::hold(Rank owner, SegmentName name) 
 Status Directory::lend_mapping(Rank owner, SegmentId id, void*& address, const Deadline& deadline) {
   const auto descriptor = describe(owner, id);
   if (!descriptor) return Status::bad_segment;
+  if (!routes_.to(owner).capabilities.maps_memory) {
+    address = nullptr;
+    return Status::success;
+  }
   const auto check = [&] {
-    if (!routes_.to(owner).capabilities.maps_memory) return address = nullptr, Status::success;
     const auto attachment = hold(owner, descriptor->name);
-    if (!attachment)
-      return start_attaching(owner, descriptor->name).gone ? membership_.miss(owner)
-                                                           : Status::timeout;
+    if (!attachment) {
+      const bool gone = start_attaching(owner, descriptor->name).gone;
+      return gone ? membership_.miss(owner) : Status::timeout;
+    }
     const std::lock_guard lock(mutex_);
     address = lent_.try_emplace({owner, id}, attachment).first->second->data;
     return Status::success;

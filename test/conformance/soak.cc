@@ -31,23 +31,19 @@ constexpr gaspi_segment_id_t kPostOffice = kSoakThreads * WalkPlan::kSegments;
 constexpr unsigned kSecondsForARound = 300;
 
 struct Holding {
-  const char* name;
+  std::string name;
   std::size_t amount;
   std::size_t allowance;  // for pools that grow to their peak, and pages that are touched late
 };
 using Holdings = std::vector<Holding>;
 
 Holdings holdings_now() {
-  const std::vector<std::string> on_adapter = adapter_resources(::getpid());
-  const std::size_t queue_pairs = std::ranges::count_if(
-      on_adapter, [](const std::string& resource) { return resource.starts_with("qp"); });
-  require(!runs_on_adapter() || rank_count() == 1 || !on_adapter.empty(),
-          "the kernel lists what this rank has on its adapter");
   const std::filesystem::directory_iterator descriptors("/proc/self/fd");
   Holdings holdings = {{"descriptors", std::size_t(std::distance(descriptors, {})), 0},
-                       {"connections", read_counter("transport_connections"), 0},
-                       {"queue pairs", queue_pairs, 0},
-                       {"other objects on the adapter", on_adapter.size() - queue_pairs, 0}};
+                       {"connections", read_counter("transport_connections"), 0}};
+  if (value_of(gaspi_proc_local_rank) == 0) {
+    for (const auto& [kind, count] : adapter_objects()) holdings.push_back({kind, count, 0});
+  }
   std::vector<std::string> mappings = split(read_file("/proc/self/maps"), '\n');
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
   // The rest of the memory is mostly the sanitizer's.
@@ -56,7 +52,7 @@ Holdings holdings_now() {
   ::malloc_trim(0);
   const struct mallinfo2 heap = ::mallinfo2();
   const std::size_t pages = std::stoul(split(read_file("/proc/self/statm"), ' ').at(1));
-  holdings.push_back({"KiB of heap", (heap.uordblks + heap.hblkhd) / kKiB, 4 * kKiB});
+  holdings.push_back({"KiB of heap", (heap.uordblks + heap.hblkhd) / kKiB, kKiB});
   holdings.push_back({"KiB resident", pages * page_size() / kKiB, 32 * kKiB});
 #endif
   holdings.push_back({"mappings", mappings.size(), 16});
@@ -70,6 +66,16 @@ Holdings settled_holdings() {
   Holdings holdings = holdings_now();
   barrier();
   return holdings;
+}
+
+std::string changes(const Holdings& first, const Holdings& last, bool only_leaks) {
+  std::vector<std::string> lines;
+  for (std::size_t index = 0; index < first.size(); ++index) {
+    const auto& [name, amount, allowance] = first[index];
+    if (only_leaks && last.at(index).amount <= amount + allowance) continue;
+    lines.push_back(text("{} to {} {}", amount, last.at(index).amount, name));
+  }
+  return join(lines, ", ");
 }
 
 // `shared` gives every member the same numbers.
@@ -153,17 +159,19 @@ void soak(std::chrono::seconds duration, std::uint64_t seed) {
   do {
     soak_round(mix({seed, round++}), false);
   } while (sum_over(GASPI_GROUP_ALL, std::chrono::steady_clock::now() < end ? 1 : 0) > 0);
-  const Holdings last = settled_holdings();
 
-  std::vector<std::string> changes;
-  std::vector<std::string> leaks;
-  for (std::size_t index = 0; index < first.size(); ++index) {
-    const auto& [name, amount, allowance] = first[index];
-    changes.push_back(text("{} to {} {}", amount, last[index].amount, name));
-    if (last[index].amount > amount + allowance) leaks.push_back(changes.back());
+  // A segment whose peers were slow to answer its deletion is freed a little later.
+  constexpr int kMostLooks = 5;
+  Holdings last = settled_holdings();
+  for (int look = 1; look < kMostLooks; ++look) {
+    if (sum_over(GASPI_GROUP_ALL, changes(first, last, true).size()) == 0) break;
+    sleep_milliseconds(100);
+    last = settled_holdings();
   }
-  if (!leaks.empty()) fail(text("{} rounds leak: {}", round, join(leaks, ", ")));
-  std::puts(text("rank {}, {} rounds: {}", my_rank(), round, join(changes, ", ")).c_str());
+  if (const std::string leaks = changes(first, last, true); !leaks.empty()) {
+    fail(text("{} rounds leak: {}", round, leaks));
+  }
+  std::puts(text("rank {}, {} rounds: {}", my_rank(), round, changes(first, last, false)).c_str());
 }
 
 }  // namespace

@@ -13,26 +13,19 @@ bool runs_on_adapter() {
   return transport.ends_with("verbs") || transport.ends_with("roce");
 }
 
-std::vector<std::string> adapter_resources(int owner) {
+// From the totals, because the lists that name each object's process come incomplete.
+std::map<std::string, std::size_t> adapter_objects() {
   if (!runs_on_adapter()) return {};
-  const Outcome listing = run({.arguments = {"rdma", "-b", "-"},
-                               .environment = {{"PATH", "/usr/sbin:/usr/bin:/sbin:/bin"}},
-                               .input = "resource show qp\nresource show cq\nresource show mr\n"
-                                        "resource show cm_id\n"});
-  if (listing.status != 0) throw Error(Status::error, "rdma resource: " + listing.describe());
-  std::vector<std::string> resources;
-  for (const std::string& line : split(listing.out, '\n')) {
-    if (line.find(owner != 0 ? text(" pid {} ", owner) : " pid ") == line.npos) continue;
-    // An identifier's line also names its queue pair.
-    for (const auto& [kind, key] :
-         {std::pair{"cm_id", " cm-idn "}, {"qp", " lqpn "}, {"cq", " cqn "}, {"mr", " mrn "}}) {
-      const std::size_t at = line.find(key);
-      if (at == line.npos) continue;
-      resources.push_back(text("{} {}", kind, split(line.substr(at), ' ').at(1)));
-      break;
+  const Outcome totals = run({{"rdma", "resource"}, {{"PATH", "/usr/sbin:/usr/bin:/sbin:/bin"}}});
+  if (totals.status != 0) throw Error(Status::error, "rdma resource: " + totals.describe());
+  std::map<std::string, std::size_t> objects;
+  for (const std::string& line : split(totals.out, '\n')) {
+    const std::vector<std::string> words = split(split(line, ':').back(), ' ');
+    for (std::size_t at = 0; at + 1 < words.size(); at += 2) {
+      objects[words[at]] += std::stoul(words[at + 1]);
     }
   }
-  return resources;
+  return objects;
 }
 
 }  // namespace gasket::test

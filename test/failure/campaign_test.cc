@@ -28,6 +28,12 @@ void shell(const std::string& script) {
   EXPECT_EQ(outcome.status, 0) << script << outcome.describe();
 }
 
+// The port is of use once it has its address, 192.0.2.1, again.
+void bring_port_up(const std::string& and_then) {
+  shell("ip link set eth0 up;" + and_then +
+        "until grep -qs c000:0201 /sys/class/infiniband/rxe0/ports/1/gids/?; do sleep 0.1; done");
+}
+
 // `play` runs the job and returns what went wrong.
 void for_each_seed(const std::function<std::string(Trial&)>& play,
                    const Cluster* cluster = nullptr) {
@@ -131,12 +137,10 @@ TEST(Campaign, PortsGoingDown) {
     trial.harm = returns ? Harm::passing : Harm::general;
     trial.strike = [](pid_t) { shell("ip link set eth0 down"); };
     if (returns) {
-      trial.relieve = [](pid_t) {
-        shell("ip link set eth0 up; until ibv_devinfo -v | grep -q 192.0.2.1; do sleep 0.1; done");
-      };
+      trial.relieve = [](pid_t) { bring_port_up(""); };
     }
     std::string fault = trial.run();
-    shell("rdma link delete rxe0; ip link set eth0 up; rdma link add rxe0 type rxe netdev eth0");
+    bring_port_up("rdma link delete rxe0; rdma link add rxe0 type rxe netdev eth0;");
     return fault;
   });
 }
@@ -161,6 +165,7 @@ TEST(Campaign, Descriptors) {
 
 // The victim's address space can hardly grow.
 TEST(Campaign, Memory) {
+  if (!kCanLimitMemory) GTEST_SKIP() << "a sanitizer needs address space of its own";
   for_each_seed([](Trial& trial) {
     Limit limit(RLIMIT_AS);
     // The test's own threads must be able to start.

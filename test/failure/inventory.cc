@@ -37,7 +37,11 @@ std::set<std::string> Inventory::list() const {
     add_entries(process + "/root/dev/shm", items);
     add_sockets(process, items);
   }
-  for (const std::string& resource : adapter_resources()) items.insert(resource);
+  for (const auto& [kind, count] : adapter_objects()) {
+    for (std::size_t number = 1; number <= count; ++number) {
+      items.insert(text("{} number {}", kind, number));
+    }
+  }
   return items;
 }
 

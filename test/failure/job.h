@@ -8,6 +8,13 @@
 
 namespace gasket::test {
 
+// A sanitizer ends a process that is refused address space.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+inline constexpr bool kCanLimitMemory = false;
+#else
+inline constexpr bool kCanLimitMemory = true;
+#endif
+
 struct JobPlan {
   int ranks;  // 0: one process without a launcher
   std::vector<std::string> scenario;

@@ -185,6 +185,7 @@ TEST(Job, SurvivesAskingForASegmentLargerThanTheMachine) { expect_job({2, {"huge
 TEST(Job, RecoversFromRunningOutOfDescriptors) { expect_job({2, {"no_descriptors"}}); }
 
 TEST(Job, GoesOnWithoutARankThatCanNeverOpenAFile) {
+  if (!on_shared_memory()) GTEST_SKIP() << "the control channel is the same on every transport";
   for (const char* side : {"dials", "is_dialled"}) {
     const JobResult result = expect_job({.ranks = 4,
                                          .scenario = {"no_descriptors_for_good", side},
@@ -194,13 +195,16 @@ TEST(Job, GoesOnWithoutARankThatCanNeverOpenAFile) {
   }
 }
 
-TEST(Job, GoesOnWithoutARankThatLacksTheMemoryToAnswer) {
+TEST(Job, GoesOnWithoutARankThatLacksMemory) {
+  if (!kCanLimitMemory) GTEST_SKIP() << "a sanitizer needs address space of its own";
   expect_job({2, {"no_memory_to_answer"}});
+  expect_job({3, {"full_heap"}});
 }
 
-TEST(Job, GoesOnWithoutARankWhoseHeapIsFull) { expect_job({3, {"full_heap"}}); }
-
-TEST(Commit, FailsEverywhereIfOneMemberLacksMemory) { expect_job({3, {"commit_without_memory"}}); }
+TEST(Commit, FailsEverywhereIfOneMemberLacksMemory) {
+  if (!kCanLimitMemory) GTEST_SKIP() << "a sanitizer needs address space of its own";
+  expect_job({3, {"commit_without_memory"}});
+}
 
 TEST(RepairedLink, FailsWhatLostAMessageOnIt) {
   if (!on_shared_memory()) GTEST_SKIP() << "only shm loses a message for want of a descriptor";
