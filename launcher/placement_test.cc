@@ -91,9 +91,9 @@ TEST(MachineFile, RefusesWithLineAndCause) {
       {"n[]", "empty brackets"},
       {"n[1-2", "without its partner"},
       {"n1]", "without its partner"},
-      {"n[0-4294967295]", "too many hosts"},
+      {"n[0-4294967295]", "too many hosts: a list has at most 1048576"},
       {"n[1-9999]m[1-9999]", "too many hosts"},
-      {std::string(100000, 'a'), "too long"},
+      {std::string(100000, 'a'), "too long: a name has at most 253"},
   };
   for (const auto& [line, cause] : cases) {
     const std::string message = placed_by("ok\r\n\r\n" + line + "\r\n");

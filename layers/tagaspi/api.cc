@@ -17,14 +17,11 @@ template <typename Body>
 gaspi_return_t guarded(const char* call, Body body) {
   try {
     return body();
-  } catch (const Error& error) {
-    report(text("{}: {}", call, error.what()));
-    return gaspi_return_t(error.status());
   } catch (const std::bad_alloc&) {
-    return GASPI_ERR_MEMALLOC;
+    return GASPI_ERR_MEMALLOC;  // a message would need memory too
   } catch (const std::exception& error) {
-    report(error.what());
-    return GASPI_ERROR;
+    report(text("{}: {}", call, error.what()));
+    return gaspi_return_t(status_of(error));
   }
 }
 

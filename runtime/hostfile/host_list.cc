@@ -42,7 +42,8 @@ class PatternExpander {
 
  private:
   void check_count(std::uint64_t endings) const {
-    if (names_.size() * endings > limit_) refuse_name(pattern_, "names too many hosts");
+    if (names_.size() * endings <= limit_) return;
+    refuse_name(pattern_, text("names too many hosts: a list has at most {}", kMaxListedNames));
   }
 
   Names numbers(std::string_view ranges) const {
@@ -74,7 +75,8 @@ class PatternExpander {
   }
 
   void check_length(std::size_t length) const {
-    if (length > kMaxNameLength) refuse_name(pattern_, "is too long for a name");
+    if (length <= kMaxNameLength) return;
+    refuse_name(pattern_, text("is too long: a name has at most {} characters", kMaxNameLength));
   }
 
   void multiply(const Names& endings) {
@@ -97,7 +99,7 @@ class PatternExpander {
 
 }  // namespace
 
-std::vector<std::string> expand_host_list(std::string_view list, std::size_t limit) {
+std::vector<std::string> expand_host_list(std::string_view list) {
   Names names;
   bool in_brackets = false;
   for (std::size_t begin = 0, at = 0; at <= list.size(); ++at) {
@@ -106,7 +108,7 @@ std::vector<std::string> expand_host_list(std::string_view list, std::size_t lim
       continue;
     }
     if (const auto pattern = trim(list.substr(begin, at - begin)); !pattern.empty()) {
-      std::ranges::move(PatternExpander(pattern, limit - names.size()).expand(),
+      std::ranges::move(PatternExpander(pattern, kMaxListedNames - names.size()).expand(),
                         std::back_inserter(names));
     }
     begin = at + 1;

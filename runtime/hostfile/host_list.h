@@ -10,9 +10,8 @@ inline constexpr std::size_t kMaxListedNames = 1 << 20;
 inline constexpr std::size_t kMaxNameLength = 253;
 
 // Expands Slurm's notation: "a,node[01-03,7],r[1-2]n[1-2]". Keeps order, repeats and letter case,
-// and does not judge the names. Throws Error, also for a list of more than `limit` names.
-std::vector<std::string> expand_host_list(std::string_view list,
-                                          std::size_t limit = kMaxListedNames);
+// and does not judge the names. Throws Error, also for a list of more than kMaxListedNames.
+std::vector<std::string> expand_host_list(std::string_view list);
 
 bool is_ip_address(const std::string& name);
 

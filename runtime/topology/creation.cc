@@ -30,8 +30,7 @@ Status attempt(const std::function<void()>& step) try {
   return Status::success;
 } catch (const std::exception& exception) {
   log::error("gaspix_cart_create: {}", exception.what());
-  const auto* error = dynamic_cast<const Error*>(&exception);
-  return error != nullptr ? error->status() : Status::error;
+  return status_of(exception);
 }
 
 Mapping map_group(const Grid& grid, const std::vector<Rank>& ranks, const Job& job,
