@@ -16,6 +16,7 @@ namespace {
 
 // For the threads that are told to leave the library.
 constexpr auto kTimeToLeave = std::chrono::seconds(5);
+constexpr auto kTimeToLeaveAtExit = std::chrono::seconds(1);
 
 struct Instance {
   explicit Instance(const gaspi_config_t& config) : environment(device_preferences_of(config)) {
@@ -106,13 +107,15 @@ Status terminate(const Deadline& deadline) {
   guarded(
       [&] {
         // From a signal handler, this thread may be in the middle of a call.
-        const bool in_good_order = exit_status == 0 && this_thread_slot().calls == 0;
-        if (in_good_order) runtime->deliver_everything(Deadline::never());
-        if (in_good_order && kFlavour.prints_counters) pgaspi_statistic_print_counters();
         if (this_thread_slot().calls != 0) return Status::success;
+        const bool in_good_order = exit_status == 0;
+        if (in_good_order) {
+          runtime->deliver_everything(Deadline::never());
+          if (kFlavour.prints_counters) pgaspi_statistic_print_counters();
+        }
         runtime->stop(in_good_order);
         runtime->progress.enter(Progress::Phase::exiting);
-        wait_for_callers(Deadline(std::chrono::seconds(1)));
+        wait_for_callers(Deadline(kTimeToLeaveAtExit));
         return Status::success;
       },
       "pgaspi_proc_term");

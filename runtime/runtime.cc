@@ -1,6 +1,11 @@
 #include "runtime/runtime.h"
 
 namespace gasket {
+namespace {
+
+constexpr auto kTimeForLastMessages = std::chrono::milliseconds(500);
+
+}  // namespace
 
 Runtime::Runtime(Environment& surroundings, Founding founding)
     : environment(surroundings),
@@ -78,9 +83,9 @@ Status Runtime::deliver_everything(const Deadline& deadline) {
 void Runtime::stop(bool in_good_order) {
   if (!service_) return;
   if (in_good_order) {
-    const Deadline moment(std::chrono::milliseconds(500));
     progress.wait_until(
-        moment, [this] { return channel.has_sent_all(); }, Awaited::control);
+        Deadline(kTimeForLastMessages), [this] { return channel.has_sent_all(); },
+        Awaited::control);
   }
   service_.reset();
   if (!in_good_order) return;

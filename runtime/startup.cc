@@ -153,13 +153,7 @@ void Startup::choose(Replies& replies) {
     }
   }
 
-  // An address that this host has too, such as a container bridge's, leads nowhere else.
-  const std::vector<in6_addr> own = job.host_of(job.rank).addresses;
-  for (std::size_t host = 0; host < job.hosts.size() && job.spans_hosts(); ++host) {
-    std::vector<in6_addr>& addresses = job.hosts[host].addresses;
-    std::erase_if(addresses, [&](const in6_addr& address) { return is_among(address, own); });
-    if (on_own_network_stack_[host]) addresses = {loopback_address()};
-  }
+  if (job.spans_hosts()) keep_useful_addresses();
 
   const std::string network_name = choose_network(offers, preferred_network_);
   founding_.local_transport = menu_.local;
@@ -169,6 +163,17 @@ void Startup::choose(Replies& replies) {
   founding_.hosts_share_memory = !local_name.empty();
   founding_.transport_name = join(split(local_name + "," + network_name, ','), ",");
   if (founding_.transport_name.empty()) founding_.transport_name = "shm";
+}
+
+void Startup::keep_useful_addresses() {
+  Job& job = founding_.job;
+  // An address that this host has too, such as a container bridge's, leads nowhere else.
+  const std::vector<in6_addr> own = job.host_of(job.rank).addresses;
+  for (std::size_t host = 0; host < job.hosts.size(); ++host) {
+    std::vector<in6_addr>& addresses = job.hosts[host].addresses;
+    std::erase_if(addresses, [&](const in6_addr& address) { return is_among(address, own); });
+    if (on_own_network_stack_[host]) addresses = {loopback_address()};
+  }
 }
 
 void Startup::build(ByteWriter& writer) {
@@ -193,8 +198,9 @@ void Startup::agree(Replies& replies) {
   }
   runtime_->routes.agree(agreement);
   runtime_->membership.start();
-  log::info("joined {} ranks on {} hosts over {}", runtime_->job.size(), runtime_->job.hosts.size(),
-            runtime_->transport_name);
+  const Job& job = runtime_->job;
+  log::info("joined over {}; ranks: {}, hosts: {}", runtime_->transport_name, job.size(),
+            job.hosts.size());
 }
 
 }  // namespace gasket

@@ -31,6 +31,7 @@ class Startup {
   void build(ByteWriter& writer);
   void agree(Replies& replies);
 
+  void keep_useful_addresses();
   Replies open_replies(const std::vector<Bytes>& contributions) const;
 
   Environment& environment_;

@@ -68,7 +68,10 @@ class Membership {
   // For an operation that fails because `peer` is unreachable.
   Status miss(Rank peer);
 
+  // The transport to `peer` has failed. `reason` is for the log, and empty if the caller has none.
   void suspect(Rank peer, std::string_view reason);
+
+  // Settles every suspicion, and lets both ends use each broken link again.
   Status repair_links(const Deadline& deadline);
 
   // Tells every rank that a group's collectives can no longer finish.

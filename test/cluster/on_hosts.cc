@@ -10,6 +10,7 @@
 #include <cstdlib>
 
 #include "runtime/base/error.h"
+#include "runtime/base/text.h"
 #include "test/cluster/cluster.h"
 
 namespace gasket::test {
@@ -33,15 +34,18 @@ int run_in_foreground(Command command) {
 }
 
 int run_on_hosts(std::vector<std::string> words) {
-  const int hosts = words.size() > 2 ? std::atoi(words[0].c_str()) : 0;
-  if (hosts < 1 || hosts > 250 || std::atoi(words[1].c_str()) < 1) {
+  const auto count = [&](std::size_t at) {
+    return words.size() > 2 ? int(whole_number(words[at]).value_or(0)) : 0;
+  };
+  const int hosts = count(0);
+  if (hosts < 1 || hosts > 250 || count(1) < 1) {
     throw Error(Status::error, "usage: on_hosts HOSTS RANKS_PER_HOST COMMAND...");
   }
   if (const std::string obstacle = Cluster::obstacle(); !obstacle.empty()) {
     throw Error(Status::error, obstacle);
   }
   const Cluster cluster(hosts);
-  const std::string machines = cluster.machine_file(std::atoi(words[1].c_str()));
+  const std::string machines = cluster.machine_file(count(1));
   std::ranges::replace(words, "MACHINES", machines);
   return run_in_foreground(
       cluster.on(0, {{words.begin() + 2, words.end()}, {{"MACHINES", machines}}}));

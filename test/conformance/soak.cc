@@ -113,12 +113,13 @@ void pass_letters(Random shared) {
 void connect_everything() {
   const std::array<Queue, kSoakThreads> queues;
   for (const Memory memory : kMemories) {
-    const Segment segment(0, 16, {memory});
+    const Segment segment(0, 16 + 8 * rank_count(), {memory});
     for (const gaspi_rank_t rank : all_ranks()) {
       gaspi_atomic_value_t old = 0;
       ok(gaspi_atomic_fetch_add(segment, 0, rank, 0, &old, GASPI_BLOCK));
       for (const Queue& queue : queues) {
-        ok(gaspi_write_notify(segment, 0, rank, segment, 8, 8, 0, 1, queue, GASPI_BLOCK));
+        ok(gaspi_write_notify(segment, 8, rank, segment, 16 + 8 * my_rank(), 8, 0, 1, queue,
+                              GASPI_BLOCK));
         wait_for_queue(queue);
       }
     }

@@ -1,5 +1,6 @@
 load("//build:defs.bzl", "gasket_binary", "gasket_library")
 load("//test/conformance:transports.bzl", "MAIN_TRANSPORTS")
+load("//test/softroce:guest_test.bzl", "guest_test")
 
 package(default_testonly = True)
 
@@ -110,6 +111,12 @@ sh_binary(
         ":sabotaged_soak",
         "//test/conformance:soak",
     ],
+)
+
+guest_test(
+    name = "guest_test",
+    environment = {"GASKET_TEST_SCALE": "0.02"},
+    program = "//test/failure:short_runs",
 )
 
 sh_binary(

@@ -1,10 +1,14 @@
 #!/bin/bash
-# The soak and the campaign in brief, on both transports of the guest's adapter.
+# The soak and the campaign in brief, for the guest, where each job takes seconds.
 set -eu
-seed=1
-for GASPI_TRANSPORT in verbs roce; do
-  export GASPI_TRANSPORT
+
+# run TRANSPORT SEED KINDS
+run() {
+  export GASPI_TRANSPORT=$1
   prefix/bin/gaspi_run -n 2 test/conformance/soak 1
-  test/failure/apart test/failure/campaign 1 $((seed++)) --gtest_filter='Campaign.*'
-done
+  test/failure/apart test/failure/campaign 1 "$2" --gtest_filter="$3"
+}
+
+run verbs 1 '*.Kills:*.PortsGoingDown:*.LockedMemory'
+run roce 3 '*.Stops:*.Descriptors:*.Memory'
 test/failure/soak_checks
