@@ -2,7 +2,7 @@
 #include <cstdlib>
 #include <utility>
 
-#include "layers/armci/port.h"
+#include "layers/armci/layer.h"
 
 namespace gasket::armci {
 namespace {
@@ -11,32 +11,33 @@ int nested_inits = 0;
 
 int initialise(const char* call) {
   guarded(call, [] {
-    if (nested_inits++ == 0) active_port = new Port;
+    if (nested_inits++ == 0) active_layer = new Layer;
   });
   return 0;
 }
 
-int allocate_in(Port& port, const ARMCI_Group* group, void** blocks, armci_size_t bytes) {
+int allocate_in(Layer& layer, const ARMCI_Group* group, void** blocks, armci_size_t bytes) {
   if (bytes < 0) refuse("the size is {}", bytes);
-  return port.allocate(as_member(group), bytes, not_null(blocks, "the array of blocks")) ? 0 : 1;
+  return layer.allocate(as_member(group), bytes, not_null(blocks, "the array of blocks")) ? 0 : 1;
 }
 
 int allocate_in_world(const char* call, void** blocks, armci_size_t bytes) {
-  return with_port(
-      call, [&](Port& port) { return allocate_in(port, &port.topology().world(), blocks, bytes); });
+  return with_layer(call, [&](Layer& layer) {
+    return allocate_in(layer, &layer.topology().world(), blocks, bytes);
+  });
 }
 
 int release_in_world(const char* call, void* own_block) {
-  with_port(call, [&](Port& port) { port.release(port.topology().world(), own_block); });
+  with_layer(call, [&](Layer& layer) { layer.release(layer.topology().world(), own_block); });
   return 0;
 }
 
-void create_child(Port& port, int size, const int* members, ARMCI_Group* group,
+void create_child(Layer& layer, int size, const int* members, ARMCI_Group* group,
                   const ARMCI_Group* parent) {
   if (size < 1) refuse("the size is {}", size);
   *not_null(group, "the group") = create_group(
       *not_null(parent, "the parent"),
-      {not_null(members, "the list of members"), std::size_t(size)}, port.topology().size());
+      {not_null(members, "the list of members"), std::size_t(size)}, layer.topology().size());
 }
 
 int checked_domain(const Topology& topology, int id) {
@@ -45,9 +46,9 @@ int checked_domain(const Topology& topology, int id) {
 }
 
 int is_in_own_domain(const char* call, int proc) {
-  return with_port(call, [&](Port& port) {
-    const Topology& topology = port.topology();
-    return int(topology.domain_of(port.owner(proc).rank) == topology.domain_of(topology.rank()));
+  return with_layer(call, [&](Layer& layer) {
+    const Topology& topology = layer.topology();
+    return int(topology.domain_of(layer.owner(proc).rank) == topology.domain_of(topology.rank()));
   });
 }
 
@@ -58,15 +59,15 @@ using namespace gasket::armci;
 
 int ARMCI_Init() { return initialise(__func__); }
 int ARMCI_Init_args(int*, char***) { return initialise(__func__); }
-int ARMCI_Initialized() { return int(active_port != nullptr); }
+int ARMCI_Initialized() { return int(active_layer != nullptr); }
 
 int ARMCI_Finalize() {
-  if (active_port == nullptr || --nested_inits > 0) return 0;
-  with_port(__func__, [](Port& port) {
-    port.fence_all();
-    port.barrier();
+  if (active_layer == nullptr || --nested_inits > 0) return 0;
+  with_layer(__func__, [](Layer& layer) {
+    layer.fence_all();
+    layer.barrier();
   });
-  delete std::exchange(active_port, nullptr);
+  delete std::exchange(active_layer, nullptr);
   return 0;
 }
 
@@ -85,18 +86,20 @@ int ARMCI_Malloc_memdev(void** blocks, armci_size_t bytes, const char*) {
 }
 
 int ARMCI_Malloc_group(void** blocks, armci_size_t bytes, ARMCI_Group* group) {
-  return with_port(__func__, [&](Port& port) { return allocate_in(port, group, blocks, bytes); });
+  return with_layer(__func__,
+                    [&](Layer& layer) { return allocate_in(layer, group, blocks, bytes); });
 }
 
 int ARMCI_Malloc_group_memdev(void** blocks, armci_size_t bytes, ARMCI_Group* group, const char*) {
-  return with_port(__func__, [&](Port& port) { return allocate_in(port, group, blocks, bytes); });
+  return with_layer(__func__,
+                    [&](Layer& layer) { return allocate_in(layer, group, blocks, bytes); });
 }
 
 int ARMCI_Free(void* own_block) { return release_in_world(__func__, own_block); }
 int ARMCI_Free_memdev(void* own_block) { return release_in_world(__func__, own_block); }
 
 int ARMCI_Free_group(void* own_block, ARMCI_Group* group) {
-  with_port(__func__, [&](Port& port) { port.release(as_member(group), own_block); });
+  with_layer(__func__, [&](Layer& layer) { layer.release(as_member(group), own_block); });
   return 0;
 }
 
@@ -113,54 +116,55 @@ int ARMCI_Uses_shm_grp(ARMCI_Group*) { return 1; }
 void ARMCI_Set_shm_limit(unsigned long) {}
 
 void ARMCI_Fence(int proc) {
-  with_port(__func__, [&](Port& port) { port.network().fence(port.owner(proc).rank); });
+  with_layer(__func__, [&](Layer& layer) { layer.network().fence(layer.owner(proc).rank); });
   std::atomic_thread_fence(std::memory_order_seq_cst);
 }
 
 void ARMCI_AllFence() {
-  with_port(__func__, [](Port& port) { port.fence_all(); });
+  with_layer(__func__, [](Layer& layer) { layer.fence_all(); });
 }
 
 void ARMCI_Barrier() {
-  with_port(__func__, [](Port& port) {
-    port.fence_all();
-    port.barrier();
+  with_layer(__func__, [](Layer& layer) {
+    layer.fence_all();
+    layer.barrier();
   });
 }
 
 int ARMCI_Create_mutexes(int count) {
-  with_port(__func__, [&](Port& port) { port.create_mutexes(count); });
+  with_layer(__func__, [&](Layer& layer) { layer.create_mutexes(count); });
   return 0;
 }
 
 int ARMCI_Destroy_mutexes() {
-  with_port(__func__, [](Port& port) { port.destroy_mutexes(); });
+  with_layer(__func__, [](Layer& layer) { layer.destroy_mutexes(); });
   return 0;
 }
 
 void ARMCI_Lock(int mutex, int proc) {
-  with_port(__func__, [&](Port& port) { port.lock(mutex, proc); });
+  with_layer(__func__, [&](Layer& layer) { layer.lock(mutex, proc); });
 }
 
 void ARMCI_Unlock(int mutex, int proc) {
-  with_port(__func__, [&](Port& port) { port.unlock(mutex, proc); });
+  with_layer(__func__, [&](Layer& layer) { layer.unlock(mutex, proc); });
 }
 
 void ARMCI_Group_create(int size, int* members, ARMCI_Group* group) {
-  with_port(__func__,
-            [&](Port& port) { create_child(port, size, members, group, &port.default_group); });
+  with_layer(__func__, [&](Layer& layer) {
+    create_child(layer, size, members, group, &layer.default_group);
+  });
 }
 
 void ARMCI_Group_create_child(int size, int* members, ARMCI_Group* group, ARMCI_Group* parent) {
-  with_port(__func__, [&](Port& port) { create_child(port, size, members, group, parent); });
+  with_layer(__func__, [&](Layer& layer) { create_child(layer, size, members, group, parent); });
 }
 
 void ARMCI_Group_free(ARMCI_Group* group) {
-  with_port(__func__, [&](Port& port) {
-    const ARMCI_Group& world = port.topology().world();
+  with_layer(__func__, [&](Layer& layer) {
+    const ARMCI_Group& world = layer.topology().world();
     const int* members = not_null(group, "the group")->grp_to_abs;
     if (members == world.grp_to_abs) refuse("the world group cannot be freed");
-    if (members == port.default_group.grp_to_abs) port.default_group = world;
+    if (members == layer.default_group.grp_to_abs) layer.default_group = world;
     free_group(*group);
   });
 }
@@ -175,15 +179,16 @@ void ARMCI_Group_size(ARMCI_Group* group, int* size) {
 }
 
 void ARMCI_Group_set_default(ARMCI_Group* group) {
-  with_port(__func__, [&](Port& port) { port.default_group = *not_null(group, "the group"); });
+  with_layer(__func__, [&](Layer& layer) { layer.default_group = *not_null(group, "the group"); });
 }
 
 void ARMCI_Group_get_default(ARMCI_Group* group) {
-  with_port(__func__, [&](Port& port) { *not_null(group, "the group") = port.default_group; });
+  with_layer(__func__, [&](Layer& layer) { *not_null(group, "the group") = layer.default_group; });
 }
 
 void ARMCI_Group_get_world(ARMCI_Group* group) {
-  with_port(__func__, [&](Port& port) { *not_null(group, "the group") = port.topology().world(); });
+  with_layer(__func__,
+             [&](Layer& layer) { *not_null(group, "the group") = layer.topology().world(); });
 }
 
 int ARMCI_Absolute_id(ARMCI_Group* group, int group_rank) {
@@ -196,30 +201,30 @@ int ARMCI_Absolute_id(ARMCI_Group* group, int group_rank) {
 }
 
 int armci_domain_count(armci_domain_t) {
-  return with_port(__func__, [](Port& port) { return port.topology().domain_count(); });
+  return with_layer(__func__, [](Layer& layer) { return layer.topology().domain_count(); });
 }
 
 int armci_domain_id(armci_domain_t, int proc) {
-  return with_port(__func__,
-                   [&](Port& port) { return port.topology().domain_of(port.owner(proc).rank); });
+  return with_layer(
+      __func__, [&](Layer& layer) { return layer.topology().domain_of(layer.owner(proc).rank); });
 }
 
 int armci_domain_my_id(armci_domain_t) {
-  return with_port(__func__, [](Port& port) { return checked_domain(port.topology(), -1); });
+  return with_layer(__func__, [](Layer& layer) { return checked_domain(layer.topology(), -1); });
 }
 
 int armci_domain_same_id(armci_domain_t, int proc) { return is_in_own_domain(__func__, proc); }
 int ARMCI_Same_node(int proc) { return is_in_own_domain(__func__, proc); }
 
 int armci_domain_nprocs(armci_domain_t, int id) {
-  return with_port(__func__, [&](Port& port) {
-    return port.topology().domain_size(checked_domain(port.topology(), id));
+  return with_layer(__func__, [&](Layer& layer) {
+    return layer.topology().domain_size(checked_domain(layer.topology(), id));
   });
 }
 
 int armci_domain_glob_proc_id(armci_domain_t, int id, int index) {
-  return with_port(__func__, [&](Port& port) {
-    const Topology& topology = port.topology();
+  return with_layer(__func__, [&](Layer& layer) {
+    const Topology& topology = layer.topology();
     const int domain = checked_domain(topology, id);
     if (index < 0 || index >= topology.domain_size(domain)) {
       refuse("domain {} has no rank {}", domain, index);

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <type_traits>
 
-#include "layers/armci/port.h"
+#include "layers/armci/layer.h"
 
 namespace gasket::armci {
 namespace {
@@ -66,8 +66,8 @@ const ARMCI_Group& whole_group(int scope, const ARMCI_Group* group) {
 
 void reduce_in_scope(const char* call, int scope, void* values, int count, const char* operation,
                      int type) {
-  with_port(call, [&](Port& port) {
-    reduce(port.topology().group_of(scope), values, count, operation, type);
+  with_layer(call, [&](Layer& layer) {
+    reduce(layer.topology().group_of(scope), values, count, operation, type);
   });
 }
 
@@ -76,8 +76,8 @@ void reduce_in_group(const char* call, int scope, void* values, int count, const
   guarded(call, [&] { reduce(whole_group(scope, group), values, count, operation, type); });
 }
 
-void broadcast(const Port& port, const ARMCI_Group& group, void* buffer, int bytes, int root) {
-  const int member = group.abs_to_grp[port.owner(root).rank];
+void broadcast(const Layer& layer, const ARMCI_Group& group, void* buffer, int bytes, int root) {
+  const int member = group.abs_to_grp[layer.owner(root).rank];
   if (member < 0) refuse("the root, rank {}, is not in the group", root);
   MPI_Bcast(buffer, bytes, MPI_BYTE, member, group.comm);
 }
@@ -110,32 +110,32 @@ int best_offer(const ARMCI_Group& group, const void* record, bool offers, bool w
 using namespace gasket::armci;
 
 int armci_msg_me() {
-  return with_port(__func__, [](Port& port) { return port.topology().rank(); });
+  return with_layer(__func__, [](Layer& layer) { return layer.topology().rank(); });
 }
 
 int armci_msg_nproc() {
-  return with_port(__func__, [](Port& port) { return port.topology().size(); });
+  return with_layer(__func__, [](Layer& layer) { return layer.topology().size(); });
 }
 
 void armci_msg_abort(int code) { stop_job(gasket::text("aborted with code {}", code), code); }
 
 void armci_msg_snd(int tag, void* buffer, int bytes, int to) {
-  with_port(__func__, [&](Port& port) {
-    MPI_Send(buffer, bytes, MPI_BYTE, port.owner(to).rank, tag, port.topology().world().comm);
+  with_layer(__func__, [&](Layer& layer) {
+    MPI_Send(buffer, bytes, MPI_BYTE, layer.owner(to).rank, tag, layer.topology().world().comm);
   });
 }
 
 void armci_msg_rcv(int tag, void* buffer, int capacity, int* bytes, int from) {
-  with_port(__func__, [&](Port& port) {
+  with_layer(__func__, [&](Layer& layer) {
     MPI_Status status;
-    MPI_Recv(buffer, capacity, MPI_BYTE, port.owner(from).rank, tag, port.topology().world().comm,
+    MPI_Recv(buffer, capacity, MPI_BYTE, layer.owner(from).rank, tag, layer.topology().world().comm,
              &status);
     if (bytes != nullptr) MPI_Get_count(&status, MPI_BYTE, bytes);
   });
 }
 
 void armci_msg_barrier() {
-  with_port(__func__, [](Port& port) { port.barrier(); });
+  with_layer(__func__, [](Layer& layer) { layer.barrier(); });
 }
 
 void armci_msg_group_barrier(ARMCI_Group* group) {
@@ -143,8 +143,8 @@ void armci_msg_group_barrier(ARMCI_Group* group) {
 }
 
 void armci_msg_bintree(int scope, int* root, int* up, int* left, int* right) {
-  with_port(__func__, [&](Port& port) {
-    const ARMCI_Group& group = port.topology().group_of(scope);
+  with_layer(__func__, [&](Layer& layer) {
+    const ARMCI_Group& group = layer.topology().group_of(scope);
     const auto rank_at = [&](int member) {
       return group.rank >= 0 && member < group.size ? group.grp_to_abs[member] : -1;
     };
@@ -156,23 +156,25 @@ void armci_msg_bintree(int scope, int* root, int* up, int* left, int* right) {
 }
 
 void armci_msg_bcast(void* buffer, int bytes, int root) {
-  with_port(__func__,
-            [&](Port& port) { broadcast(port, port.topology().world(), buffer, bytes, root); });
+  with_layer(__func__, [&](Layer& layer) {
+    broadcast(layer, layer.topology().world(), buffer, bytes, root);
+  });
 }
 
 void armci_msg_group_bcast_scope(int scope, void* buffer, int bytes, int root, ARMCI_Group* group) {
-  with_port(__func__,
-            [&](Port& port) { broadcast(port, whole_group(scope, group), buffer, bytes, root); });
+  with_layer(__func__, [&](Layer& layer) {
+    broadcast(layer, whole_group(scope, group), buffer, bytes, root);
+  });
 }
 
 void armci_msg_sel_scope(int scope, void* record, int bytes, char* operation, int type,
                          int contribute) {
-  with_port(__func__, [&](Port& port) {
+  with_layer(__func__, [&](Layer& layer) {
     const bool wants_least = std::strncmp(not_null(operation, "the operation"), "min", 3) == 0;
     if (!wants_least && std::strncmp(operation, "max", 3) != 0) {
       refuse("\"{:.8}\" is neither min nor max", operation);
     }
-    const ARMCI_Group& group = port.topology().group_of(scope);
+    const ARMCI_Group& group = layer.topology().group_of(scope);
     if (group.rank < 0) return;
     with_type(type, [&]<typename T>(T, MPI_Datatype) {
       const int best = best_offer<T>(group, record, contribute != 0, wants_least);

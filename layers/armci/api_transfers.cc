@@ -1,6 +1,6 @@
 // The entry points that move data.
 
-#include "layers/armci/port.h"
+#include "layers/armci/layer.h"
 #include "layers/armci/strided.h"
 
 namespace gasket::armci {
@@ -70,7 +70,7 @@ Strided contiguous(void* source, void* target, const int& bytes) {
 }
 
 template <typename Kind>
-void move_data(Port& port, const Port::Owner& owner, const Kind& kind, const Strided& shape) {
+void move_data(Layer& layer, const Layer::Owner& owner, const Kind& kind, const Strided& shape) {
   const Strided::Extents extents = shape.check();
   if (extents.source == 0) return;
   kind.check(shape.count[0]);
@@ -80,19 +80,19 @@ void move_data(Port& port, const Port::Owner& owner, const Kind& kind, const Str
     shape.for_each_patch([&](const Patch& patch) { kind.direct(patch, *owner.lock); });
   } else {
     shape.for_each_patch(
-        [&](const Patch& patch) { kind.remote(port.network(), owner.rank, block, patch); });
+        [&](const Patch& patch) { kind.remote(layer.network(), owner.rank, block, patch); });
   }
 }
 
 template <typename Kind>
-void move_data(Port& port, const Port::Owner& owner, const Kind& kind, const Vectors& vectors) {
+void move_data(Layer& layer, const Layer::Owner& owner, const Kind& kind, const Vectors& vectors) {
   if (vectors.count < 0) refuse("the number of vectors is {}", vectors.count);
   for (int index = 0; index < vectors.count; ++index) {
     const armci_giov_t& vector = not_null(vectors.first, "the array of vectors")[index];
     if (vector.ptr_array_len < 0) refuse("vector {} has length {}", index, vector.ptr_array_len);
     for (int piece = 0; piece < vector.ptr_array_len; ++piece) {
       move_data(
-          port, owner, kind,
+          layer, owner, kind,
           contiguous(not_null(vector.src_ptr_array, "an array of sources")[piece],
                      not_null(vector.dst_ptr_array, "an array of targets")[piece], vector.bytes));
     }
@@ -103,30 +103,30 @@ void move_data(Port& port, const Port::Owner& owner, const Kind& kind, const Vec
 template <typename Kind, typename Shape>
 int begin_transfer(const char* call, const Kind& kind, const Shape& shape, int rank,
                    armci_hdl_t* handle = nullptr) {
-  return with_port(call, [&](Port& port) {
-    const Port::Owner& owner = port.owner(rank);
-    move_data(port, owner, kind, shape);
+  return with_layer(call, [&](Layer& layer) {
+    const Layer::Owner& owner = layer.owner(rank);
+    move_data(layer, owner, kind, shape);
     if (owner.is_mapped()) return 0;
-    port.network().send_batch(rank);
+    layer.network().send_batch(rank);
     if (Kind::kReads && handle != nullptr) {
       const bool is_alone = handle->target == kNoTarget || handle->target == rank;
-      *handle = {is_alone ? rank : kSeveralTargets, int(port.network().ticket(rank))};
+      *handle = {is_alone ? rank : kSeveralTargets, int(layer.network().ticket(rank))};
     }
     return 0;
   });
 }
 
-bool names_one_rank(const Port& port, const armci_hdl_t& handle) {
-  return handle.target >= 0 && handle.target < port.topology().size();
+bool names_one_rank(const Layer& layer, const armci_hdl_t& handle) {
+  return handle.target >= 0 && handle.target < layer.topology().size();
 }
 
 int wait_for(const char* call, armci_hdl_t* handle) {
-  return with_port(call, [&](Port& port) {
+  return with_layer(call, [&](Layer& layer) {
     if (not_null(handle, "the handle")->target == kNoTarget) return 0;
-    if (names_one_rank(port, *handle)) {
-      port.network().wait(handle->target, handle->ticket);
+    if (names_one_rank(layer, *handle)) {
+      layer.network().wait(handle->target, handle->ticket);
     } else {
-      port.network().wait();
+      layer.network().wait();
     }
     handle->target = kNoTarget;
     return 0;
@@ -144,7 +144,7 @@ int put_with_flag(const char* call, const Strided& shape, int* flag, int value, 
   begin_transfer(call, Put{}, shape, rank);
   std::atomic_thread_fence(std::memory_order_release);
   begin_transfer(call, Put{}, contiguous(&value, flag, sizeof value), rank);
-  with_port(call, [](Port& port) { port.network().hasten(); });
+  with_layer(call, [](Layer& layer) { layer.network().hasten(); });
   return 0;
 }
 
@@ -286,10 +286,10 @@ void ARMCI_INIT_HANDLE(armci_hdl_t* handle) {
 int ARMCI_Wait(armci_hdl_t* handle) { return wait_for(__func__, handle); }
 
 int ARMCI_Test(armci_hdl_t* handle) {
-  return with_port(__func__, [&](Port& port) {
+  return with_layer(__func__, [&](Layer& layer) {
     if (not_null(handle, "the handle")->target == kNoTarget) return 0;
-    Network& network = port.network();
-    const bool is_done = names_one_rank(port, *handle)
+    Network& network = layer.network();
+    const bool is_done = names_one_rank(layer, *handle)
                              ? network.test(handle->target, handle->ticket)
                              : network.test();
     if (is_done) handle->target = kNoTarget;
@@ -298,20 +298,20 @@ int ARMCI_Test(armci_hdl_t* handle) {
 }
 
 int ARMCI_WaitProc(int proc) {
-  return with_port(__func__, [&](Port& port) {
-    const int rank = port.owner(proc).rank;
-    port.network().wait(rank, port.network().ticket(rank));
+  return with_layer(__func__, [&](Layer& layer) {
+    const int rank = layer.owner(proc).rank;
+    layer.network().wait(rank, layer.network().ticket(rank));
     return 0;
   });
 }
 
 int ARMCI_WaitAll() {
-  with_port(__func__, [](Port& port) { port.network().wait(); });
+  with_layer(__func__, [](Layer& layer) { layer.network().wait(); });
   return 0;
 }
 
 int ARMCI_Rmw(int operation, void* local, void* remote, int addend, int proc) {
-  return with_port(__func__, [&](Port& port) {
+  return with_layer(__func__, [&](Layer& layer) {
     not_null(local, "the local value");
     Update update{addend, sizeof(int), false};
     switch (operation) {
@@ -329,7 +329,7 @@ int ARMCI_Rmw(int operation, void* local, void* remote, int addend, int proc) {
       default:
         refuse("{} is not a read-modify-write operation", operation);
     }
-    port.modify(proc, static_cast<std::byte*>(remote), update, local);
+    layer.modify(proc, static_cast<std::byte*>(remote), update, local);
     return 0;
   });
 }

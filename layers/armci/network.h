@@ -39,12 +39,15 @@ class Network {
   // Stands for what has been asked of `rank` so far.
   std::uint32_t ticket(int rank) const { return peers_[rank].asked; }
 
-  // Whether that has arrived, and with no arguments, whether everything has.
+  // Whether the answers up to that ticket have arrived, or those of all ranks.
   bool test(int rank, std::uint32_t ticket);
   bool test();
+
+  // Until they have.
   void wait(int rank, std::uint32_t ticket);
   void wait();
 
+  // Until all that was sent to that rank, or to any, has taken effect there.
   void fence(int rank);
   void fence();
 

@@ -9,7 +9,8 @@
 namespace gasket::ofi {
 namespace {
 
-enum class Notice : std::uint8_t { address_wanted, address, failure };
+// The first byte of a control message.
+enum class Subject : std::uint8_t { address_wanted, address, failure };
 
 }  // namespace
 
@@ -21,7 +22,7 @@ OfiTransport::OfiTransport(TransportContext& context)
       rank_(std::uint16_t(context.rank())),
       proof_(context.job_token()[0]),
       interface_(context.services().text_setting("GASPI_INTERFACE")),
-      connect_limit_(context.services().number_setting("GASPI_FAILURE_TIMEOUT").value_or(10)),
+      connect_limit_(context.services().number_setting("GASPI_FAILURE_TIMEOUT").value()),
       domain_(provider_.info()),
       requests_(domain_, traits_.buffer_size),
       links_(context.size()) {
@@ -49,7 +50,7 @@ bool OfiTransport::is_usable(Link& link) {
   if (link.outgoing.failed) return false;
   if (link.has_address()) return true;
   if (!std::exchange(link.outgoing.asked_for_address, true)) {
-    context_.send_control(link.peer, bytes_of(Notice::address_wanted));
+    context_.send_control(link.peer, bytes_of(Subject::address_wanted));
   }
   return false;
 }
@@ -75,7 +76,7 @@ Endpoint& OfiTransport::endpoint_towards(const ControlMessage& message) {
 
 void OfiTransport::send_address(const Link& link) {
   ByteWriter writer;
-  writer.put(Notice::address).put_text(provider_.name());
+  writer.put(Subject::address).put_text(provider_.name());
   writer.put_bytes(link.endpoint->name()).put(fence_registration_.remote);
   context_.send_control(link.peer, writer.view());
 }
@@ -94,10 +95,10 @@ void OfiTransport::take_address(Link& link, ByteReader& reader) {
 
 void OfiTransport::handle_control(ControlMessage message) {
   ByteReader reader(message.bytes);
-  const auto notice = reader.get<Notice>();
+  const auto subject = reader.get<Subject>();
   const std::lock_guard guard(lock_);
   Link& link = link_to(message.sender);
-  if (notice == Notice::failure) {
+  if (subject == Subject::failure) {
     const bool is_current = reader.get<std::uint16_t>() == link.outgoing.stream.epoch;
     if (is_current || !link.has_address()) fail(link, reader.get_text());
     return;
@@ -105,8 +106,8 @@ void OfiTransport::handle_control(ControlMessage message) {
   try {
     const bool is_first_contact = link.endpoint == nullptr;
     if (is_first_contact) link.endpoint = &endpoint_towards(message);
-    if (is_first_contact || notice == Notice::address_wanted) send_address(link);
-    if (notice == Notice::address) take_address(link, reader);
+    if (is_first_contact || subject == Subject::address_wanted) send_address(link);
+    if (subject == Subject::address) take_address(link, reader);
   } catch (const Error& error) {
     fail_both_ends(link, 0, error.what());
   }
@@ -130,7 +131,7 @@ void OfiTransport::fail_all(long error) {
 
 void OfiTransport::fail_both_ends(Link& link, std::uint16_t peer_epoch, std::string_view cause) {
   context_.send_control(link.peer,
-                        ByteWriter().put(Notice::failure).put(peer_epoch).put_text(cause).view());
+                        ByteWriter().put(Subject::failure).put(peer_epoch).put_text(cause).view());
   fail(link, cause);
 }
 

@@ -1,5 +1,10 @@
 // GASPI's traffic over one libfabric provider, on reliable unconnected endpoints.
 // links.cc finds peers, send.cc and progress.cc are the data path, and memory.cc registers.
+//
+// A link is all that concerns one peer, and each reset starts a new epoch of it. A header leads
+// every message, and over TCP a stamp rides on every write: both carry the epoch, by which old
+// traffic is told from new, and the proof, a value that only this job knows. stream.h keeps their
+// accounts.
 #pragma once
 
 #include <atomic>
@@ -97,7 +102,8 @@ class OfiTransport final : public Transport {
   void keep_target_polling(Link& link);
   bool start_flush(Link& link, Lane lane, Cookie cookie);
   bool send_message(Link& link, const Message& message);
-  bool send(Link& link, const Message& message);
+  // Without asking for credit. With no message, only the header goes.
+  bool transmit(Link& link, const Message& message);
   bool send_probe(Link& link);
   void probe_if_overdue(Link& link);
   Request* take_request(Link& link, Request::Kind kind);

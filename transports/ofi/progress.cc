@@ -198,7 +198,7 @@ void OfiTransport::send_answers() {
   if (owed_.empty()) return;
   std::erase_if(owed_, [this](Link* link) {
     link->listed_as_owed = !link->outgoing.failed && link->incoming.owes_answer() &&
-                           !(is_usable(*link) && send(*link, {}));
+                           !(is_usable(*link) && transmit(*link, {}));
     return !link->listed_as_owed;
   });
 }

@@ -1,9 +1,9 @@
 #include "transports/ofi/provider.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
 
+#include "runtime/base/system.h"
 #include "runtime/base/text.h"
 #include "transports/ofi/ip_address.h"
 
@@ -73,8 +73,7 @@ std::vector<std::string> names_matching(const std::string& wanted) {
 
 // libfabric applies FI_PROVIDER by itself, but that may leave several.
 std::string choose_name(const std::string& setting) {
-  const char* variable = std::getenv("FI_PROVIDER");
-  const std::string filter = variable != nullptr ? variable : "";
+  const std::string filter = variable("FI_PROVIDER");
   std::string wanted = lower_case(setting.empty() ? filter : setting);
   std::vector<std::string> names = names_matching(lower_case(setting));
   if (names.empty() && wanted == "net") names = names_matching("tcp");

@@ -115,7 +115,7 @@ bool OfiTransport::start_transfer(Link& link, Lane lane, std::span<const Operati
 void OfiTransport::keep_target_polling(Link& link) {
   if (!traits_.over_ip) return;
   const Clock::time_point now = Clock::now();
-  if (now - link.last_nudge >= kNudgeInterval && send(link, {})) link.last_nudge = now;
+  if (now - link.last_nudge >= kNudgeInterval && transmit(link, {})) link.last_nudge = now;
 }
 
 bool OfiTransport::start_flush(Link& link, Lane lane, Cookie cookie) {
@@ -130,14 +130,14 @@ bool OfiTransport::send_message(Link& link, const Message& message) {
     probe_if_overdue(link);
     return false;
   }
-  if (!send(link, message)) return false;
+  if (!transmit(link, message)) return false;
   ++link.outgoing.stream.messages;
   return true;
 }
 
 bool OfiTransport::send_probe(Link& link) {
   ++link.outgoing.stream.probe;
-  const bool is_sent = send(link, {});
+  const bool is_sent = transmit(link, {});
   if (!is_sent) --link.outgoing.stream.probe;
   return is_sent;
 }
@@ -146,7 +146,7 @@ void OfiTransport::probe_if_overdue(Link& link) {
   if (time_waited(link) >= kProbeInterval) send_probe(link);
 }
 
-bool OfiTransport::send(Link& link, const Message& message) {
+bool OfiTransport::transmit(Link& link, const Message& message) {
   Header header{};
   header.proof = proof_;
   header.sender = rank_;

@@ -23,7 +23,7 @@ class GaspiLifetime {
   bool is_ours_;
 };
 
-class Port {
+class Layer {
  public:
   // The rank at the far end of a transfer.
   struct Owner {
@@ -44,7 +44,7 @@ class Port {
   };
 
   // Collective.
-  Port();
+  Layer();
 
   const Topology& topology() const { return topology_; }
   Network& network() { return network_; }
@@ -91,14 +91,14 @@ class Port {
 };
 
 // Null outside ARMCI_Init and ARMCI_Finalize.
-inline Port* active_port = nullptr;
+inline Layer* active_layer = nullptr;
 
-// Runs the body of the entry point `call` on the port.
+// Runs the body of the entry point `call` on the layer.
 template <typename Body>
-auto with_port(const char* call, Body body) {
+auto with_layer(const char* call, Body body) {
   return guarded(call, [&] {
-    if (active_port == nullptr) refuse("ARMCI_Init has not been called");
-    return body(*active_port);
+    if (active_layer == nullptr) refuse("ARMCI_Init has not been called");
+    return body(*active_layer);
   });
 }
 

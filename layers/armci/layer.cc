@@ -1,4 +1,4 @@
-#include "layers/armci/port.h"
+#include "layers/armci/layer.h"
 
 #include <GASPI_Ext.h>
 
@@ -38,7 +38,7 @@ GaspiLifetime::~GaspiLifetime() {
   if (is_ours_) gaspi_proc_term(GASPI_BLOCK);
 }
 
-Port::Port()
+Layer::Layer()
     : owners_(topology_.size()),
       lock_segment_(Segment::require(sizeof(SpinLock))),
       network_(topology_.size(), *new (lock_segment_.base()) SpinLock) {
@@ -55,7 +55,7 @@ Port::Port()
   }
 }
 
-bool Port::allocate(const ARMCI_Group& group, std::size_t size, void** blocks) {
+bool Layer::allocate(const ARMCI_Group& group, std::size_t size, void** blocks) {
   Block own{};
   own.size = size;
   if (const auto allocation = size > 0 ? heap_.allocate(size) : std::nullopt) {
@@ -84,7 +84,7 @@ bool Port::allocate(const ARMCI_Group& group, std::size_t size, void** blocks) {
   return true;
 }
 
-void Port::release(const ARMCI_Group& group, void* own_block) {
+void Layer::release(const ARMCI_Group& group, void* own_block) {
   fence_all();
   const auto starts = gather_from_all(group, static_cast<std::byte*>(own_block));
   for (int member = 0; member < group.size; ++member) {
@@ -99,7 +99,7 @@ void Port::release(const ARMCI_Group& group, void* own_block) {
   }
 }
 
-void Port::modify(int rank, std::byte* word, const Update& update, void* old_value) {
+void Layer::modify(int rank, std::byte* word, const Update& update, void* old_value) {
   const Owner& target = owner(rank);
   const Block& block = target.block_with(word, update.bytes);
   auto* old = static_cast<std::byte*>(old_value);
@@ -107,21 +107,21 @@ void Port::modify(int rank, std::byte* word, const Update& update, void* old_val
   network_.modify(rank, block.in_owner(word), update, old);
 }
 
-void Port::fence_all() {
+void Layer::fence_all() {
   network_.fence();
   std::atomic_thread_fence(std::memory_order_seq_cst);
 }
 
 // A rank that waits inside GASPI serves the others fastest. The program's own MPI messages may need
 // this rank too.
-void Port::barrier() {
+void Layer::barrier() {
   while (!finished(gaspi_barrier(GASPI_GROUP_ALL, 1), "meet in a barrier")) {
     int found = 0;
     MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, topology_.world().comm, &found, MPI_STATUS_IGNORE);
   }
 }
 
-void Port::create_mutexes(int count) {
+void Layer::create_mutexes(int count) {
   if (count < 0) refuse("the count is {}", count);
   if (!mutexes_.empty()) refuse("there are mutexes already");
   mutexes_.resize(topology_.size());
@@ -132,14 +132,14 @@ void Port::create_mutexes(int count) {
   barrier();
 }
 
-void Port::destroy_mutexes() {
+void Layer::destroy_mutexes() {
   if (mutexes_.empty()) refuse("there are no mutexes");
   release(topology_.world(), mutexes_[topology_.rank()]);
   mutexes_.clear();
 }
 
 // For its address only: it may be in another process.
-Port::Mutex& Port::mutex_at(int mutex, int rank) const {
+Layer::Mutex& Layer::mutex_at(int mutex, int rank) const {
   const Directory& blocks = owner(rank).blocks;
   void* first = mutexes_.empty() ? nullptr : mutexes_[rank];
   if (mutex < 0 || !blocks.find(static_cast<std::byte*>(first), (mutex + 1UL) * sizeof(Mutex))) {
@@ -148,13 +148,13 @@ Port::Mutex& Port::mutex_at(int mutex, int rank) const {
   return static_cast<Mutex*>(first)[mutex];
 }
 
-std::uint32_t Port::fetch_add(int rank, std::uint32_t& word, int addend) {
+std::uint32_t Layer::fetch_add(int rank, std::uint32_t& word, int addend) {
   std::uint32_t old = 0;
   modify(rank, reinterpret_cast<std::byte*>(&word), {addend, sizeof word, false}, &old);
   return old;
 }
 
-void Port::lock(int mutex, int rank) {
+void Layer::lock(int mutex, int rank) {
   Mutex& wanted = mutex_at(mutex, rank);
   const std::uint32_t ticket = fetch_add(rank, wanted.next, 1);
   for (std::size_t turn = 0; fetch_add(rank, wanted.served, 0) != ticket; ++turn) {
@@ -162,7 +162,7 @@ void Port::lock(int mutex, int rank) {
   }
 }
 
-void Port::unlock(int mutex, int rank) {
+void Layer::unlock(int mutex, int rank) {
   Mutex& held = mutex_at(mutex, rank);
   fence_all();
   fetch_add(rank, held.served, 1);
