@@ -6,9 +6,9 @@
 #include "runtime/base/system.h"
 #include "runtime/base/text.h"
 
-// What launchers tell a process. These variables are not settings: no user sets them.
 namespace gasket::launch {
 
+// A variable that a launcher must have set. It is no setting: no user sets it.
 inline std::uint32_t required_number(const char* name) {
   if (const auto value = whole_number(variable(name))) return *value;
   throw Error(Status::bad_environment,
