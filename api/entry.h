@@ -54,15 +54,22 @@ template <typename Body>
       call);
 }
 
-// For the short ways of the data path. `body` takes the Runtime and the thread's slot, throws
-// nothing, and returns whether it has done the call's whole work. If not, the general way follows.
-template <typename Body>
-[[gnu::always_inline]] inline bool done_directly(Body body) {
-  ThreadSlot* thread = detail::own_slot;
-  if (thread == nullptr || is_counting()) return false;
-  const CallScope scope(*thread);
-  Runtime* runtime = current_runtime.load(std::memory_order_acquire);
-  return runtime != nullptr && body(*runtime, *thread);
+// For the short ways of the data path. `direct` takes the Runtime and the thread's slot, and
+// returns whether it has done the call's whole work. If not, `general` does it.
+template <typename Direct, typename General>
+[[gnu::always_inline]] inline gaspi_return_t directly_or_generally(
+    Direct direct, General general, const char* call = __builtin_FUNCTION()) {
+  if (ThreadSlot* thread = detail::own_slot; thread != nullptr && !is_counting()) [[likely]] {
+    try {
+      const CallScope scope(*thread);
+      Runtime* runtime = current_runtime.load(std::memory_order_acquire);
+      if (runtime != nullptr && direct(*runtime, *thread)) [[likely]]
+        return GASPI_SUCCESS;
+    } catch (const std::exception&) {
+      return unsuccessful(call, status_of_exception(call));
+    }
+  }
+  return general();
 }
 
 // Sets a call's output.

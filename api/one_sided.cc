@@ -58,14 +58,16 @@ template <Work::Kind kKind>
                                                       const Transfer* transfer,
                                                       const Announcement* announcement,
                                                       const char* call = __builtin_FUNCTION()) {
-  const bool done = done_directly([&](Runtime& runtime, ThreadSlot& thread) GASKET_INLINE {
-    return runtime.one_sided.try_directly<kKind>(thread, queue, rank, transfer, announcement);
-  });
-  if (done) [[likely]]
-    return GASPI_SUCCESS;
-  return post_one_generally(
-      kKind, queue, rank, transfer != nullptr ? std::optional(*transfer) : std::nullopt,
-      announcement != nullptr ? std::optional(*announcement) : std::nullopt, call);
+  return directly_or_generally(
+      [&](Runtime& runtime, ThreadSlot& thread) GASKET_INLINE {
+        return runtime.one_sided.try_directly<kKind>(thread, queue, rank, transfer, announcement);
+      },
+      [&]() GASKET_INLINE {
+        return post_one_generally(
+            kKind, queue, rank, transfer != nullptr ? std::optional(*transfer) : std::nullopt,
+            announcement != nullptr ? std::optional(*announcement) : std::nullopt, call);
+      },
+      call);
 }
 
 Status post_list(Runtime& runtime, Work::Kind kind, gaspi_queue_id_t queue, Rank rank,
@@ -88,50 +90,57 @@ Status post_list(Runtime& runtime, Work::Kind kind, gaspi_queue_id_t queue, Rank
 
 }  // namespace
 
-gaspi_return_t pgaspi_write(gaspi_segment_id_t segment_id_local, gaspi_offset_t offset_local,
-                            gaspi_rank_t rank, gaspi_segment_id_t segment_id_remote,
-                            gaspi_offset_t offset_remote, gaspi_size_t size, gaspi_queue_id_t queue,
-                            gaspi_timeout_t /*timeout_ms*/) {
+[[gnu::flatten]] gaspi_return_t pgaspi_write(gaspi_segment_id_t segment_id_local,
+                                             gaspi_offset_t offset_local, gaspi_rank_t rank,
+                                             gaspi_segment_id_t segment_id_remote,
+                                             gaspi_offset_t offset_remote, gaspi_size_t size,
+                                             gaspi_queue_id_t queue,
+                                             gaspi_timeout_t /*timeout_ms*/) {
   const Transfer transfer{segment_id_local, offset_local, segment_id_remote, offset_remote, size};
   return post_one<kWrite>(queue, rank, &transfer, nullptr);
 }
 GASKET_EXPORT(gaspi_write);
 
-gaspi_return_t pgaspi_read(gaspi_segment_id_t segment_id_local, gaspi_offset_t offset_local,
-                           gaspi_rank_t rank, gaspi_segment_id_t segment_id_remote,
-                           gaspi_offset_t offset_remote, gaspi_size_t size, gaspi_queue_id_t queue,
-                           gaspi_timeout_t /*timeout_ms*/) {
+[[gnu::flatten]] gaspi_return_t pgaspi_read(gaspi_segment_id_t segment_id_local,
+                                            gaspi_offset_t offset_local, gaspi_rank_t rank,
+                                            gaspi_segment_id_t segment_id_remote,
+                                            gaspi_offset_t offset_remote, gaspi_size_t size,
+                                            gaspi_queue_id_t queue,
+                                            gaspi_timeout_t /*timeout_ms*/) {
   const Transfer transfer{segment_id_local, offset_local, segment_id_remote, offset_remote, size};
   return post_one<kRead>(queue, rank, &transfer, nullptr);
 }
 GASKET_EXPORT(gaspi_read);
 
-gaspi_return_t pgaspi_notify(gaspi_segment_id_t segment_id_remote, gaspi_rank_t rank,
-                             gaspi_notification_id_t notification_id,
-                             gaspi_notification_t notification_value, gaspi_queue_id_t queue,
-                             gaspi_timeout_t /*timeout_ms*/) {
+[[gnu::flatten]] gaspi_return_t pgaspi_notify(gaspi_segment_id_t segment_id_remote,
+                                              gaspi_rank_t rank,
+                                              gaspi_notification_id_t notification_id,
+                                              gaspi_notification_t notification_value,
+                                              gaspi_queue_id_t queue,
+                                              gaspi_timeout_t /*timeout_ms*/) {
   const Announcement announcement{segment_id_remote, {notification_id, notification_value}};
   return post_one<kWrite>(queue, rank, nullptr, &announcement);
 }
 GASKET_EXPORT(gaspi_notify);
 
-gaspi_return_t pgaspi_write_notify(gaspi_segment_id_t segment_id_local, gaspi_offset_t offset_local,
-                                   gaspi_rank_t rank, gaspi_segment_id_t segment_id_remote,
-                                   gaspi_offset_t offset_remote, gaspi_size_t size,
-                                   gaspi_notification_id_t notification_id,
-                                   gaspi_notification_t notification_value, gaspi_queue_id_t queue,
-                                   gaspi_timeout_t /*timeout_ms*/) {
+[[gnu::flatten]] gaspi_return_t pgaspi_write_notify(
+    gaspi_segment_id_t segment_id_local, gaspi_offset_t offset_local, gaspi_rank_t rank,
+    gaspi_segment_id_t segment_id_remote, gaspi_offset_t offset_remote, gaspi_size_t size,
+    gaspi_notification_id_t notification_id, gaspi_notification_t notification_value,
+    gaspi_queue_id_t queue, gaspi_timeout_t /*timeout_ms*/) {
   const Transfer transfer{segment_id_local, offset_local, segment_id_remote, offset_remote, size};
   const Announcement announcement{segment_id_remote, {notification_id, notification_value}};
   return post_one<kWrite>(queue, rank, &transfer, &announcement);
 }
 GASKET_EXPORT(gaspi_write_notify);
 
-gaspi_return_t pgaspi_read_notify(gaspi_segment_id_t segment_id_local, gaspi_offset_t offset_local,
-                                  gaspi_rank_t rank, gaspi_segment_id_t segment_id_remote,
-                                  gaspi_offset_t offset_remote, gaspi_size_t size,
-                                  gaspi_notification_id_t notification_id, gaspi_queue_id_t queue,
-                                  gaspi_timeout_t /*timeout_ms*/) {
+[[gnu::flatten]] gaspi_return_t pgaspi_read_notify(gaspi_segment_id_t segment_id_local,
+                                                   gaspi_offset_t offset_local, gaspi_rank_t rank,
+                                                   gaspi_segment_id_t segment_id_remote,
+                                                   gaspi_offset_t offset_remote, gaspi_size_t size,
+                                                   gaspi_notification_id_t notification_id,
+                                                   gaspi_queue_id_t queue,
+                                                   gaspi_timeout_t /*timeout_ms*/) {
   const Transfer transfer{segment_id_local, offset_local, segment_id_remote, offset_remote, size};
   const Announcement announcement{segment_id_local, {notification_id, 1}};
   return post_one<kRead>(queue, rank, &transfer, &announcement);

@@ -9,7 +9,7 @@ namespace {
 
 [[gnu::noinline]] gaspi_return_t wait_for_queue(gaspi_queue_id_t queue, gaspi_timeout_t timeout) {
   return with_runtime(
-      [&](Runtime& runtime) {
+      [&](Runtime& runtime) GASKET_INLINE {
         return counted(Counter::waits, runtime.queues.wait(queue, Deadline(timeout)));
       },
       "pgaspi_wait");
@@ -17,12 +17,13 @@ namespace {
 
 }  // namespace
 
-gaspi_return_t pgaspi_wait(gaspi_queue_id_t queue, gaspi_timeout_t timeout_ms) {
-  const bool done = done_directly([&](Runtime& runtime, ThreadSlot& thread) GASKET_INLINE {
-    Queue* found = runtime.queues.find(queue);
-    return found != nullptr && found->try_complete_directly(thread);
-  });
-  return done ? GASPI_SUCCESS : wait_for_queue(queue, timeout_ms);
+[[gnu::flatten]] gaspi_return_t pgaspi_wait(gaspi_queue_id_t queue, gaspi_timeout_t timeout_ms) {
+  return directly_or_generally(
+      [&](Runtime& runtime, ThreadSlot& thread) GASKET_INLINE {
+        Queue* found = runtime.queues.find(queue);
+        return found != nullptr && found->try_complete_directly(thread);
+      },
+      [&]() GASKET_INLINE { return wait_for_queue(queue, timeout_ms); });
 }
 GASKET_EXPORT(gaspi_wait);
 

@@ -2,7 +2,7 @@
 
 namespace gasket {
 
-Status Barrier::run(const Deadline& deadline) {
+[[gnu::flatten]] Status Barrier::run(const Deadline& deadline) {
   if (!walk_.under_way()) {
     if (flush_ || queues_.may_need_flush(QueueSet::kProgramLanes)) [[unlikely]] {
       if (const Status status = deliver_earlier_writes(deadline); status != Status::success) {
@@ -12,20 +12,20 @@ Status Barrier::run(const Deadline& deadline) {
     if (!walk_.begin()) return Status::error;
   }
 
-  // Odd, so never 0. A partner may already be one barrier further.
+  // Odd, so never 0. A partner may already be one barrier further. Half of a new stamp over an old
+  // one is neither of these two.
   const std::uint32_t stamp = walk_.round() * 2 + 1;
-  const auto send = [&](const Mailboxes::Link& link) {
-    mailboxes_.send(link, Mailboxes::kBarrierBank, {}, stamp);
+  const auto send = [&](Mailboxes::Link& link)
+                        GASKET_INLINE { return mailboxes_.send_barrier_stamp(link, stamp); };
+  const auto take = [&](const Mailboxes::Step& step, std::size_t index) GASKET_INLINE {
+    return mailboxes_.look(step.sources[index], Mailboxes::kBarrierBank, 0).stamp - stamp <= 2;
   };
-  const auto take = [&](const Mailboxes::Step& step, std::size_t index) {
-    return std::int32_t(mailboxes_.look(step.sources[index], Mailboxes::kBarrierBank, 0).stamp -
-                        stamp) >= 0;
-  };
-  return walk_.end(progress_.wait(deadline, [&] { return walk_.advance(send, take); }));
+  return walk_.end(
+      progress_.wait(deadline, [&]() GASKET_INLINE { return walk_.advance(send, take); }));
 }
 
 // The standard does not promise it, but programs written for GPI-2 rely on it.
-Status Barrier::deliver_earlier_writes(const Deadline& deadline) {
+[[gnu::noinline]] Status Barrier::deliver_earlier_writes(const Deadline& deadline) {
   if (!flush_) {
     flush_ = queues_.start_flush(QueueSet::kProgramLanes,
                                  [this](Rank peer) { return team_.find(peer).has_value(); });

@@ -19,12 +19,12 @@ void Mailboxes::open(const Team& team, const Segment& window,
     for (const PlanLink& target : planned.targets) {
       const Rank peer = team.ranks[target.member];
       std::byte* memory = paired && team.self < target.member ? window.data() : nullptr;
-      step.targets.push_back({peer, target.slot, windows[target.member], paired, memory});
-      if (maps(target)) {
+      const bool by_device = routes_.to(peer).capabilities.max_inline_write >= sizeof(Notification);
+      step.targets.push_back(
+          {peer, target.slot, windows[target.member], paired, memory, by_device});
+      if (maps(target) || by_device)
         directory_.replace(peer, {windows[target.member], window.size(), 0});
-      } else {
-        message_partners_.push_back(peer);
-      }
+      if (!maps(target)) message_partners_.push_back(peer);
     }
     for (const auto [member, slot] : planned.sources) {
       step.sources.push_back({team.ranks[member], slot, windows[member], paired, window.data()});

@@ -31,7 +31,8 @@ class Mailboxes {
     // Two members that map each other and only swap values both use the lower one's window. Their
     // stamps then share a line, so that one cache miss both sends and receives.
     bool paired;
-    std::byte* memory;  // the window that holds the mailbox; null if it is reached by message
+    std::byte* memory;       // the window that holds the mailbox; null if it is reached by message
+    bool by_device = false;  // a barrier's stamp, which the peer's CPU then need not handle
   };
   struct Step {
     std::vector<Link> targets;
@@ -60,7 +61,7 @@ class Mailboxes {
 
   // The rest is for when all are attached.
 
-  const std::vector<Step>& steps() const { return steps_; }
+  std::vector<Step>& steps() { return steps_; }
 
   // `stamp` must not be 0.
   void send(const Link& link, Bank bank, ByteView payload, std::uint32_t stamp) const {
@@ -70,6 +71,19 @@ class Mailboxes {
       return messenger_.write(link.peer, link.window, place.payload, payload, notice);
     copy_bytes(link.memory + place.payload, payload.data(), payload.size());
     notice.store_in(reinterpret_cast<Notification*>(link.memory));
+  }
+
+  // False if it must be sent again. A link that has taken a message keeps to messages, since the
+  // device could overtake one. A device may show half of a stamp.
+  [[gnu::always_inline]] bool send_barrier_stamp(Link& link, std::uint32_t stamp) const {
+    if (link.by_device) {
+      const Inlined outcome = messenger_.write_inline(
+          link.peer, link.window, locate(link, kBarrierBank, 0).stamp, bytes_of(stamp));
+      if (outcome != Inlined::never) return outcome == Inlined::posted;
+      link.by_device = false;
+    }
+    send(link, kBarrierBank, {}, stamp);
+    return true;
   }
 
   struct Mail {
@@ -93,11 +107,13 @@ class Mailboxes {
   }
 
  private:
-  static constexpr Bank kBanks = 5;
   static constexpr std::size_t kLine = 64;
   static constexpr std::size_t kStride = round_up(kLine + kMaxInlinePayload, kCacheSeparation);
-  static constexpr std::size_t kPairedLines = kBanks * kPlanSlots * kStride;
-  static constexpr std::size_t kLongPayloads = kPairedLines + kBanks * kPlanSlots * kLine;
+  // In the window: the barrier's stamps, the reductions' mailboxes, paired lines and long payloads.
+  static_assert(kPlanSlots * kCacheSeparation <= kWindowHead);
+  static constexpr std::size_t kPairedLines = kWindowHead + kBarrierBank * kPlanSlots * kStride;
+  static constexpr std::size_t kLongPayloads =
+      kPairedLines + (kBarrierBank / 2 + 1) * kPlanSlots * kCacheSeparation;
 
   struct Place {
     std::size_t stamp;
@@ -110,9 +126,11 @@ class Mailboxes {
       const std::size_t cell = line + link.slot % 2 * 32 + bank % 2 * 16;
       return {cell, cell + 8};
     }
+    if (bank == kBarrierBank) return {link.slot * kCacheSeparation, link.slot * kCacheSeparation};
     const std::size_t index = bank * kPlanSlots + link.slot;
-    if (size > kMaxInlinePayload) return {index * kStride, kLongPayloads + index * long_stride_};
-    return {index * kStride, index * kStride + (size <= kLine / 2 ? kLine / 2 : kLine)};
+    const std::size_t stamp = kWindowHead + index * kStride;
+    if (size > kMaxInlinePayload) return {stamp, kLongPayloads + index * long_stride_};
+    return {stamp, stamp + (size <= kLine / 2 ? kLine / 2 : kLine)};
   }
 
   std::optional<Rank> attach_partners();

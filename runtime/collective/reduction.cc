@@ -21,6 +21,7 @@ Status Reduction::run(ByteView input, std::byte* output, Operation operation,
 
   const auto send = [&](const Mailboxes::Link& link) {
     mailboxes_.send(link, bank(), {value_, size_}, stamp() | (outcome_ == Status::success ? 0 : 1));
+    return true;
   };
   const auto take_source = [&](const Mailboxes::Step& step, std::size_t index) {
     return take(step, index, operation);

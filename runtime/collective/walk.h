@@ -18,21 +18,21 @@ class Walk {
       return false;
 
     ++round_;
-    step_ = taken_ = 0;
-    sent_ = false;
+    step_ = sent_ = taken_ = 0;
     return under_way_ = true;
   }
 
-  // `take(step, index)` consumes that source's mailbox, and returns whether it could.
+  // `send(link)` fills a target's mailbox, and `take(step, index)` consumes a source's. Each
+  // returns whether it could.
   template <typename Send, typename Take>
   [[gnu::always_inline]] Status advance(Send send, Take take) {
     if (const auto partner = mailboxes_.unattached()) [[unlikely]]
       return vigil_.stuck_on(*partner);
-    const std::vector<Mailboxes::Step>& steps = mailboxes_.steps();
-    for (; step_ < steps.size(); ++step_, sent_ = false, taken_ = 0) {
-      const Mailboxes::Step& step = steps[step_];
-      if (!std::exchange(sent_, true)) {
-        for (const Mailboxes::Link& target : step.targets) send(target);
+    std::vector<Mailboxes::Step>& steps = mailboxes_.steps();
+    for (; step_ < steps.size(); ++step_, sent_ = taken_ = 0) {
+      Mailboxes::Step& step = steps[step_];
+      for (; sent_ < step.targets.size(); ++sent_) {
+        if (!send(step.targets[sent_])) return vigil_.stuck_on(step.targets[sent_].peer);
       }
       for (; taken_ < step.sources.size(); ++taken_) {
         if (!take(step, taken_)) return vigil_.stuck_on(step.sources[taken_].peer);
@@ -53,7 +53,7 @@ class Walk {
   bool under_way_ = false;
   std::uint32_t round_ = 0;
   std::size_t step_ = 0;
-  bool sent_ = false;
+  std::size_t sent_ = 0;
   std::size_t taken_ = 0;
 };
 

@@ -5,7 +5,9 @@
 namespace gasket {
 
 void DeletedSegments::add(Remains remains) {
-  release_when_answered(std::make_shared<Remains>(std::move(remains)));
+  const std::lock_guard lock(mutex_);
+  waiting_.push_back(std::move(remains));
+  release_answered();
 }
 
 void DeletedSegments::keep(std::unique_ptr<Segment> segment) {
@@ -13,20 +15,37 @@ void DeletedSegments::keep(std::unique_ptr<Segment> segment) {
   kept_.push_back(std::move(segment));
 }
 
-// The pages stay too, because a peer that is in the middle of a read must get the true bytes.
-void DeletedSegments::release_when_answered(const std::shared_ptr<Remains>& remains) {
-  const auto key = std::bit_cast<std::uint64_t>(remains->segment->name());
-  std::erase_if(remains->silent_peers, [&](Rank peer) {
+void DeletedSegments::withdraw_all() {
+  const std::lock_guard lock(mutex_);
+  for (Remains& remains : waiting_) remains.segment->withdraw();
+}
+
+bool DeletedSegments::is_answered(Remains& remains) {
+  const auto key = std::bit_cast<std::uint64_t>(remains.segment->name());
+  std::erase_if(remains.silent_peers, [&](Rank peer) {
     if (!membership_.state(peer).gone()) return channel_.ask(peer, Topic::revoke_segment, key);
     channel_.stop_asking(peer, Topic::revoke_segment, key);
-    return remains->keeps_addresses = true;
+    return remains.keeps_addresses = true;
   });
-  if (!remains->silent_peers.empty()) {
-    return events_.after(std::chrono::milliseconds(100),
-                         [this, remains] { release_when_answered(remains); });
-  }
-  remains->segment->discard_pages();
-  if (remains->keeps_addresses) keep(std::move(remains->segment));
+  return remains.silent_peers.empty();
+}
+
+// The pages stay too, because a peer that is in the middle of a read must get the true bytes.
+void DeletedSegments::release_answered() {
+  waiting_.remove_if([this](Remains& remains) {
+    if (!is_answered(remains)) return false;
+    remains.segment->discard_pages();
+    if (remains.keeps_addresses && remains.segment->name().id < kFirstWindow) {
+      kept_.push_back(std::move(remains.segment));
+    }
+    return true;
+  });
+  if (waiting_.empty() || std::exchange(looks_again_, true)) return;
+  events_.after(std::chrono::milliseconds(100), [this] {
+    const std::lock_guard lock(mutex_);
+    looks_again_ = false;
+    release_answered();
+  });
 }
 
 }  // namespace gasket

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <memory>
 #include <mutex>
 #include <set>
@@ -16,7 +17,7 @@ namespace gasket {
 class DeletedSegments {
  public:
   struct Remains {
-    std::unique_ptr<Segment> segment;  // withdrawn
+    std::unique_ptr<Segment> segment;  // withdrawn, unless it is a window
     std::set<Rank> silent_peers;       // asked to revoke it, and yet to confirm
     bool keeps_addresses = false;      // to the end, since a lost peer never confirms
   };
@@ -30,13 +31,19 @@ class DeletedSegments {
   // Keeps a withdrawn segment as it is for as long as this object lives.
   void keep(std::unique_ptr<Segment> segment);
 
+  // Before the transports close.
+  void withdraw_all();
+
  private:
-  void release_when_answered(const std::shared_ptr<Remains>& remains);
+  void release_answered();
+  bool is_answered(Remains& remains);
 
   EventLoop& events_;
   Channel& channel_;
   const Membership& membership_;
   std::mutex mutex_;
+  std::list<Remains> waiting_;
+  bool looks_again_ = false;
   std::vector<std::unique_ptr<Segment>> kept_;
 };
 

@@ -85,9 +85,10 @@ Segment::Segment(SegmentName name, const Shape& shape, std::uint32_t notificatio
     shared_ = local->register_memory({memory_.data(), length, file_.get(), 0});
     if (bound) bound_ = local->register_memory({.base = data_, .size = size_, .is_bound = true});
   }
-  if (routes.network().transport != nullptr && !window) {
-    network_ = routes.network().transport->register_memory(
-        {.base = data_, .size = size_, .is_bound = bound});
+  const Route& network = routes.network();
+  if (network.transport != nullptr && (!window || network.capabilities.max_inline_write != 0)) {
+    network_ = network.transport->register_memory(
+        {.base = data_, .size = window ? kWindowHead : size_, .is_bound = bound});
   }
 }
 

@@ -15,6 +15,9 @@ using SegmentId = std::uint32_t;
 inline constexpr SegmentId kFirstWindow = 256;
 inline constexpr SegmentId kSegmentIds = 512;
 
+// The start of a window is all of it that devices may write to.
+inline constexpr std::size_t kWindowHead = 12288;
+
 // One life of an id. Serials count up on each rank from 1, so a reused id never meets stale state.
 struct SegmentName {
   SegmentId id;
@@ -40,7 +43,7 @@ class Segment {
       untouched,  // the library's memory, placed by the first touch
       populated,  // the library's memory, touched now
       bound,      // the program's memory, at `address`
-      window,     // sparse, never registered with a device; each word is also a notification
+      window,     // sparse; each word is also a notification
     };
 
     Kind kind;
@@ -65,7 +68,7 @@ class Segment {
   std::size_t notification_offset() const;
 
   // The data, for the operations of a transport. May be null.
-  const LocalMemory* registration(const Route& route) const {
+  [[gnu::always_inline]] const LocalMemory* registration(const Route& route) const {
     if (route.transport == network_transport_) return network_.get();
     return is_bound() ? bound_.get() : shared_.get();
   }

@@ -77,21 +77,25 @@ Status SegmentTable::remove(SegmentId id) {
   // A drain fails only during gaspi_proc_term, which then frees the segment.
   const auto drained = [&] { return id >= kFirstWindow || drain_(segment) == Status::success; };
   if (!drained()) return Status::error;
-  std::set<Rank> silent = revoke(segment.name(), entry.attached_peers);
+  const bool was_open = is_open_to_network(segment);
+  // A partner that enters a barrier late still writes to the window. Nobody waits for it to learn.
+  const bool stays_open = was_open && id >= kFirstWindow;
+  std::set<Rank> silent =
+      stays_open ? entry.attached_peers : revoke(segment.name(), entry.attached_peers);
   directory_.remove(job_.rank, segment.name());
   published_[id] = nullptr;
   wait_for_readers();
   if (!drained()) return Status::error;  // of what another thread posted meanwhile
-  const bool was_open = is_open_to_network(segment);
-  segment.withdraw();
+  if (!stays_open) segment.withdraw();
   // Immediates name a segment by its id alone, so none may be left over for the next of that id.
   progress_.drain();
 
   lock.lock();
   const auto removed = entries_.extract(found);
   lock.unlock();
-  std::erase_if(silent,
-                [&](Rank peer) { return !was_open || &routes_.to(peer) != &routes_.network(); });
+  std::erase_if(silent, [&](Rank peer) {
+    return !stays_open && (!was_open || &routes_.to(peer) != &routes_.network());
+  });
   // The drain does not wait for requests to a peer that has been lost.
   const bool has_seen_loss = was_open && entry.epoch != membership_.epoch();
   deleted_.add({std::move(entry.segment), std::move(silent), has_seen_loss});
@@ -135,6 +139,7 @@ void SegmentTable::clear() {
     deleted_.keep(std::move(entry.segment));
   }
   entries_.clear();
+  deleted_.withdraw_all();
 }
 
 Status SegmentTable::register_with(SegmentId id, Rank peer, const Deadline& deadline) {

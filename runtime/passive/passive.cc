@@ -127,15 +127,15 @@ void Passive::send_receipt(std::uint64_t receipt) {
   messenger_.send(Rank(receipt >> 32), PassiveRecord{std::uint32_t(receipt), 0, 0});
 }
 
-bool Passive::progress() {
-  if (owed_receipt_.load(kRelaxed) == 0) return false;
+Found Passive::progress() {
+  if (owed_receipt_.load(kRelaxed) == 0) return Found::nothing;
   const ReadSection section;  // gaspi_proc_term waits for it
   const std::uint64_t owed = [this] {
     const BiasedLock::Guard guard(lock_);
     return owed_receipt_.exchange(0);
   }();
   if (owed != 0) send_receipt(owed);
-  return true;
+  return Found::work;
 }
 
 bool Passive::arm() { return owed_receipt_ == 0; }

@@ -28,7 +28,7 @@ class Passive final : public ProgressSource {
   Status receive(const Buffer& buffer, Rank& sender, const Deadline& deadline);
   void purge();
 
-  bool progress() override;
+  Found progress() override;
   bool arm() override;
 
  private:

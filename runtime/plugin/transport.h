@@ -47,6 +47,15 @@ struct Capabilities {
 
   // `attach` maps every range that has a file, and every write has landed when it completes.
   bool maps_memory = false;
+
+  // The core may post writes up to this size with neither `cookie` nor `local_memory`. `post`
+  // copies their bytes, and they never complete. Needs `ordered`, and a device that lands them
+  // without the target's CPU.
+  std::size_t max_inline_write = 0;
+
+  // No completion, immediate or message makes `descriptor` readable but a failure or an `urgent`
+  // message. The service thread then sleeps on while a program polls for the others.
+  bool announces_only_urgent = false;
 };
 
 // Bytes of this process. With `file`, they are a shared mapping of it from `file_offset` on.
@@ -105,6 +114,8 @@ struct Operation {
 struct Message {
   ByteView head;
   ByteView tail;
+  bool urgent =
+      true;  // if false, it may wait for the target's next `progress`, as an immediate may
 
   std::size_t size() const { return head.size() + tail.size(); }
   bool empty() const { return head.empty(); }
@@ -142,7 +153,8 @@ class TransportContext {
   // Has `progress` called soon, for work that the descriptor will not announce.
   virtual void wake() = 0;
 
-  // Once for each accepted operation, from any call into the transport, `post` included.
+  // Once for each accepted operation that has a cookie, from any call into the transport, `post`
+  // included.
   virtual void completed(Cookie cookie, bool succeeded, std::uint64_t old_value = 0) = 0;
 
   // These two are called from `progress` alone, by one thread at a time. They may call `post`, so

@@ -11,10 +11,15 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Clock::duration kSpinTime = 20us;
-constexpr Clock::duration kYieldTime = 2ms;
 
-// A sleep is this fraction of the wait so far, which bounds what it adds to that wait.
-constexpr int kSleepDivisor = 16;
+// A sleep is a fraction of the wait so far, which bounds what it adds to that wait. A rank with a
+// core to itself can afford to look more often.
+struct Patience {
+  Clock::duration yield_time;
+  int sleep_divisor;
+};
+constexpr Patience kOnOwnCore{20ms, 64};
+constexpr Patience kOnSharedCore{2ms, 16};
 constexpr Clock::duration kShortestSleep = 5us;
 constexpr Clock::duration kLongestDataSleep = 2ms;
 constexpr Clock::duration kLongestControlSleep = 50ms;
@@ -26,11 +31,15 @@ constexpr Clock::duration kLongestControlSleep = 50ms;
 
 }  // namespace
 
-bool Progress::drain() {
+Found Progress::drain() {
   constexpr int kMaxRounds = 256;
-  int rounds = 0;
-  while (rounds < kMaxRounds && run_sources()) ++rounds;
-  return rounds > 0;
+  Found most = Found::nothing;
+  for (int round = 0; round < kMaxRounds; ++round) {
+    const Found found = run_sources();
+    if (found == Found::nothing) break;
+    most = std::max(most, found);
+  }
+  return most;
 }
 
 void Progress::wake_waiters() {
@@ -75,14 +84,16 @@ bool Progress::Waiter::pause_slowly() {
   if (remaining == Clock::duration::zero()) return false;
   if (std::exchange(worked_, false)) idle_since_ = now;
   const Clock::duration idle = now - idle_since_;
+  const Patience& patience = crowded ? kOnSharedCore : kOnOwnCore;
   const bool yields = crowded || idle >= kSpinTime;
 
   if (awaited_ == Awaited::control) {
     sleep(std::min(remaining, kLongestControlSleep));
-  } else if (idle >= kYieldTime || (yields && now < progress_.no_yield_until_.load())) {
+  } else if (idle >= patience.yield_time || (yields && now < progress_.no_yield_until_.load())) {
     // Many ranks on a core must not use it up by waking.
     const auto longest = kLongestDataSleep * std::max(1, int(progress_.crowding_ / 8));
-    sleep(std::min(remaining, std::clamp(idle / kSleepDivisor, kShortestSleep, longest)));
+    const Clock::duration share = idle / patience.sleep_divisor;
+    sleep(std::min(remaining, std::clamp(share, kShortestSleep, longest)));
   } else {
     if (std::exchange(sleeping_, false)) --progress_.sleepers_;
     if (!progress_.program_waits_.load(std::memory_order_relaxed)) progress_.program_waits_ = true;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <vector>
@@ -12,11 +13,18 @@
 
 namespace gasket {
 
+// What a poll has found. The greater stands for both of two.
+enum class Found : std::uint8_t {
+  nothing,
+  work,
+  announced_work,  // of a kind that wakes the service thread while that is armed
+};
+
 // Something that moves only when it is polled: by threads that wait, or else by the service thread.
 class ProgressSource {
  public:
-  // Bounded, non-blocking and safe from any thread. Returns whether there was work.
-  virtual bool progress() = 0;
+  // Bounded, non-blocking and safe from any thread.
+  virtual Found progress() = 0;
 
   // Whether the service thread may sleep until a descriptor, or `Progress::attend`, wakes it.
   virtual bool arm() = 0;
@@ -66,15 +74,16 @@ class Progress {
         deadline, [&] { return holds() ? Status::success : Status::timeout; }, awaited);
   }
 
-  // From a program's thread.
+  // From a program's thread. Returns whether there was work.
   bool poll() {
-    if (!run_sources()) return false;
-    note_work();
+    const Found found = run_sources();
+    if (found == Found::nothing) return false;
+    note(found);
     return true;
   }
 
-  // Polls until there is nothing to do, within a bound. Returns whether there was anything.
-  bool drain();
+  // Polls until there is nothing to do, within a bound.
+  Found drain();
 
   // A source has work that no descriptor will announce: see to it within a millisecond.
   void attend() {
@@ -128,15 +137,15 @@ class Progress {
     Clock::time_point idle_since_;
   };
 
-  bool run_sources() {
-    bool worked = false;
-    for (ProgressSource* source : sources_) worked |= source->progress();
-    return worked;
+  Found run_sources() {
+    Found found = Found::nothing;
+    for (ProgressSource* source : sources_) found = std::max(found, source->progress());
+    return found;
   }
-  void note_work() {
-    if (!program_polls_.load(std::memory_order_relaxed)) program_polls_ = true;
+  void note(Found found) {
+    if (program_found_.load(std::memory_order_relaxed) < found) program_found_ = found;
     // A parked service thread would be woken, in vain, by each message that this thread takes.
-    attend();
+    if (found == Found::announced_work) attend();
     if (sleepers_.load(std::memory_order_relaxed) != 0) wake_waiters();
   }
   void yield(Clock::time_point now);
@@ -146,8 +155,9 @@ class Progress {
   std::vector<ProgressSource*> sources_;
   std::atomic<Phase> phase_{Phase::running};
 
-  alignas(kCacheSeparation) std::atomic<bool> program_polls_{false};  // and has found work
-  std::atomic<bool> program_waits_{false};                            // awake
+  // Since the service thread last looked.
+  alignas(kCacheSeparation) std::atomic<Found> program_found_{Found::nothing};
+  std::atomic<bool> program_waits_{false};  // awake
   std::atomic<bool> service_parked_{false};
   std::atomic<Clock::time_point> no_yield_until_{};
   std::atomic<Clock::duration> yield_pause_{};

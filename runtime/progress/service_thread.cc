@@ -67,27 +67,31 @@ void ServiceThread::serve_once() {
 Clock::duration ServiceThread::prepare_to_sleep(bool handled_events) {
   // It stays parked through a quiet wake-up, so that an idle rank interrupts nobody with fences.
   const bool was_parked = progress_.service_parked_;
-  const bool was_quiet = std::exchange(armed_, false) && !announced_ && !handled_events;
-  const bool program_polls = progress_.program_polls_.exchange(false);
+  const bool was_armed = std::exchange(armed_, false);
+  const bool was_called = announced_ || handled_events;
+  const Found by_program = progress_.program_found_.exchange(Found::nothing);
   const bool program_waits = progress_.program_waits_.exchange(false);
-  const bool worked = (!program_polls || announced_ || handled_events) && progress_.drain();
-  if (worked) progress_.wake_waiters();
+  const bool competes = by_program == Found::announced_work;
+  // Work that wakes nobody is left to a program that polls, but for the poll that follows arming.
+  const bool leaves_work = competes || (by_program == Found::work && !was_armed);
+  const Found found = leaves_work && !was_called ? Found::nothing : progress_.drain();
+  if (found != Found::nothing) progress_.wake_waiters();
   // On a crowded host this thread wins every race for a message, although another is waiting for
   // it.
-  if (program_polls || (program_waits && worked)) {
+  if (competes || (program_waits && found == Found::announced_work)) {
     progress_.service_parked_ = false;
     return tick_;
   }
 
-  // Parking comes only after a tick in which nothing happened. That spares a busy program its calls
-  // to `attend`, and lets a source arm itself without a fence against its senders.
-  const bool parks = was_quiet && !worked;
+  // Parking comes only after a tick in which nothing was announced. That spares a busy program its
+  // calls to `attend`, and lets a source arm itself without a fence against its senders.
+  const bool parks = was_armed && !was_called && found != Found::announced_work;
   progress_.service_parked_ = parks;
   if (parks && !was_parked) heavy_fence();
   armed_ = std::ranges::all_of(progress_.sources_, &ProgressSource::arm);
   if (armed_) return parks ? kParkedSleep : tick_;
   progress_.service_parked_ = false;
-  return worked ? Clock::duration::zero() : tick_;
+  return found != Found::nothing ? Clock::duration::zero() : tick_;
 }
 
 }  // namespace gasket

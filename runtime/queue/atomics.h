@@ -38,7 +38,7 @@ class Atomics {
       }
       operation.segment = remote->name;
     }
-    return perform_through_queue({peer, operation}, old_value, Deadline(timeout));
+    return perform_through_queue({peer, operation}, old_value, timeout);
   }
 
  private:
@@ -51,9 +51,12 @@ class Atomics {
 
   using Calls = ResumableCalls<Arguments, AtomicResult>;
 
-  Calls::Call& start_or_resume(const Arguments& arguments);
+  static Work work_for(const AtomicOperation& operation);
   Status perform_through_queue(const Arguments& arguments, std::uint64_t& old_value,
-                               const Deadline& deadline);
+                               std::uint64_t timeout);
+  Request* try_on_device(const Arguments& arguments);
+  Calls::Call& start_or_resume(const Arguments& arguments, Request* posted);
+  Status finish(Calls::Call& call, std::uint64_t& old_value, const Deadline& deadline);
 
   const Rank ranks_;
   std::atomic<unsigned> parked_{0};  // a call may be resuming one of them, mapped by now or not

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/queue/queue_set.h"
+#include "runtime/queue/short_way.h"
 
 namespace gasket {
 
@@ -48,8 +49,15 @@ class Messenger {
     send(peer, WriteRecord{segment, offset, notice}, data);
   }
 
+  [[gnu::always_inline]] Inlined write_inline(Rank peer, SegmentName segment, std::uint64_t offset,
+                                              ByteView data) {
+    return queue_.write_inline(peer, segment, offset, data);
+  }
+
   // Whether the transport has taken all that was sent to `peer`.
-  bool has_sent_all(Rank peer) { return !queue_.has_backlog() || !queue_.has_backlog_to(peer); }
+  bool has_sent_all(Rank peer) {
+    return queue_.demand() != Demand::service || !queue_.has_backlog_to(peer);
+  }
 
  private:
   const Routes& routes_;

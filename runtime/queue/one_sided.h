@@ -3,6 +3,7 @@
 #include "runtime/memory/copy.h"
 #include "runtime/memory/segment_table.h"
 #include "runtime/queue/queue_set.h"
+#include "runtime/queue/short_way.h"
 
 namespace gasket {
 
@@ -40,9 +41,10 @@ class OneSided {
               std::span<const Transfer> transfers, const Announcement* announcement,
               std::uint64_t tag) const;
 
-  // The short way, for a valid operation on mapped memory through an idle queue of which this
-  // thread is the usual user. Returns false, having done nothing, for anything else. Either pointer
-  // may be null; if both are given they name the same segment.
+  // The short way, for a valid operation from the queue's usual thread: a copy and a store if the
+  // memory is mapped and the queue idle, or else one operation of a device. Returns false, having
+  // done nothing, for anything else. Either pointer may be null; if both are given they name the
+  // same segment.
   template <Work::Kind kKind>
   [[gnu::always_inline]] bool try_directly(ThreadSlot& thread, std::uint8_t queue_id, Rank peer,
                                            const Transfer* transfer,
@@ -51,12 +53,12 @@ class OneSided {
     Queue* queue = queues_.find(queue_id);
     if (queue == nullptr || peer >= ranks_) return false;
     const BiasedLock::OwnerGuard guard(queue->lock(), thread);
-    if (!guard || !queue->is_idle()) return false;
+    if (!guard) return false;
 
     const Attachment* remote = directory_.attachment(
         peer, transfer != nullptr ? transfer->remote_segment : announcement->segment);
-    if (remote == nullptr || remote->data == nullptr) return false;
-    const Segment* local = nullptr;
+    if (remote == nullptr) return false;
+    Segment* local = nullptr;
     if (transfer != nullptr) {
       local = segments_.find(transfer->local_segment);
       if (local == nullptr || transfer->size - 1 >= max_transfer_ ||
@@ -66,8 +68,21 @@ class OneSided {
       }
     }
     if (announcement != nullptr && check(announcement->notice) != Status::success) return false;
-    if (!queue->reserve(1)) return false;
 
+    if (remote->data == nullptr) [[unlikely]] {
+      return transfer != nullptr &&
+             queue->try_transfer(
+                 peer,
+                 {.kind = kKind,
+                  .local = local,
+                  .local_offset = transfer->local_offset,
+                  .remote = remote->descriptor.name,
+                  .remote_offset = transfer->remote_offset,
+                  .size = transfer->size,
+                  .notice = announcement != nullptr ? announcement->notice : Notice()},
+                 *remote);
+    }
+    if (!queue->is_idle() || !queue->reserve(1)) return false;
     if (transfer != nullptr) {
       std::byte* here = local->data() + transfer->local_offset;
       std::byte* there = remote->data + transfer->remote_offset;

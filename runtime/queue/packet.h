@@ -16,6 +16,7 @@ class Packet {
     capacity_ = capacity;
     size_ = 0;
     tail_ = {};
+    urgent_ = false;
   }
 
   bool empty() const { return size_ == 0; }
@@ -30,6 +31,7 @@ class Packet {
   void add(ByteView fixed, ByteView payload, bool more_follows) {
     constexpr std::size_t kLongPayload = 512;
     size_ = round_up(size_, kRecordAlignment);
+    urgent_ |= is_urgent(fixed);
     copy(fixed);
     if (payload.size() >= kLongPayload && (!more_follows || payload.size() > capacity_ / 2)) {
       tail_ = payload;
@@ -38,7 +40,7 @@ class Packet {
     }
   }
 
-  Message message() const { return {{buffer_.get(), size_}, tail_}; }
+  Message message() const { return {{buffer_.get(), size_}, tail_, urgent_}; }
 
  private:
   void copy(ByteView bytes) {
@@ -51,6 +53,7 @@ class Packet {
   std::size_t capacity_ = 0;
   std::size_t size_ = 0;
   ByteView tail_;
+  bool urgent_ = false;
 };
 
 }  // namespace gasket

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 namespace gasket {
+
 namespace {
 
 void set_hint(std::atomic<std::uint32_t>& hint, Lane lane) {
@@ -37,54 +38,69 @@ Stream& Queue::find_stream(Rank peer) {
 }
 
 void Queue::submit(Stream& stream) {
-  if (!stream.idle() && !stream.may_hold_back()) stream.advance();
+  tally_ = {};
+  if (stream.has_backlog() && !stream.may_hold_back()) stream.advance();
   list(stream);
-  if (stream.has_backlog()) {
-    publish(State::backlogged);
-  } else if (!stream.idle() && is_idle()) {
-    publish(State::in_flight);
-  }
+  publish(std::max(stream.demand(), demand_.load(std::memory_order_relaxed)));
 }
 
-void Queue::list(Stream& stream) {
+Request* Queue::post_as_request(Stream& stream, const Work& work, Operation& operation) {
+  // Nobody else would retire a tally that has been waited for, or an atomic that was seen to end.
+  if (tally_.request != nullptr || work.kind == Work::Kind::atomic) advance_streams();
+  Request* request = stream.post_and_append(work, operation);
+  if (request == nullptr) return nullptr;
+  submit(stream);
+  if (active_.size() == 1 && stream.holds_only(*request) && !work.notifies_here()) {
+    tally_ = {&stream, request};
+  }
+  return request;
+}
+
+inline void Queue::list(Stream& stream) {
   if (!stream.idle() && !std::exchange(stream.listed_active, true)) active_.push_back(&stream);
-  if (!stream.listed_unsettled && !stream.settled()) {
-    stream.listed_unsettled = true;
-    unsettled_.push_back(&stream);
-    set_hint(context_.hints.maybe_unsettled, shared_.lane);
-  }
+  if (!stream.listed_unsettled && !stream.settled()) list_unsettled(stream);
 }
 
-void Queue::publish(State state) {
-  if (state_.load(std::memory_order_relaxed) == state) return;
-  state_ = state;
-  if (state != State::idle) set_hint(context_.hints.maybe_active, shared_.lane);
-  if (state == State::backlogged) context_.progress.attend();
+void Queue::list_unsettled(Stream& stream) {
+  stream.listed_unsettled = true;
+  unsettled_.push_back(&stream);
+  set_hint(context_.hints.maybe_unsettled, shared_.lane);
+}
+
+inline void Queue::publish(Demand demand) {
+  if (demand == demand_.load(std::memory_order_relaxed)) return;
+  if (demand < Demand::any_poll) return demand_.store(demand, std::memory_order_release);
+  demand_ = demand;
+  set_hint(context_.hints.maybe_needs_polls, shared_.lane);
+  if (demand == Demand::service) context_.progress.attend();
 }
 
 bool Queue::advance_streams() {
+  tally_ = {};
   bool moved = false;
-  bool backlogged = false;
-  std::erase_if(active_, [&](Stream* stream) {
+  Demand most = Demand::none;
+  auto kept = active_.begin();
+  for (Stream* stream : active_) {
     moved |= stream->advance();
-    backlogged |= stream->has_backlog();
-    stream->listed_active = !stream->idle();
-    return !stream->listed_active;
-  });
-  publish(active_.empty() ? State::idle : backlogged ? State::backlogged : State::in_flight);
+    const Demand demand = stream->demand();
+    most = std::max(most, demand);
+    stream->listed_active = demand != Demand::none;
+    if (stream->listed_active) *kept++ = stream;
+  }
+  active_.erase(kept, active_.end());
+  publish(most);
   return moved;
 }
 
-// Returns whether that has finished everything.
-bool Queue::hasten() {
-  advance_streams();
+[[gnu::flatten]] bool Queue::hasten() {
   for (Stream* stream : active_) stream->request_completion();
+  advance_streams();
   return active_.empty();
 }
 
 Status Queue::try_complete() {
   const BiasedLock::Guard guard(lock_);
-  if (!is_idle() && !hasten()) return Status::timeout;
+  if (!finishes()) return Status::timeout;
   entries_.store(tagged_entries_, std::memory_order_relaxed);
   return std::exchange(failed_, false) ? Status::error : Status::success;
 }
@@ -100,15 +116,9 @@ void Queue::request_completion() {
 }
 
 void Queue::retire(const Request& request, bool succeeded) {
-  if (request.kind == Work::Kind::read && request.notice && succeeded) {
-    request.notice.store_in(request.local->notifications());
-  }
-  if (request.result != nullptr) {
-    request.result->old_value = request.old_value;
-    request.result->status = succeeded ? Status::success : Status::error;
-  } else if (request.tag != 0) {
+  if (request.tag != 0) {
     tagged_.push_back({request.tag, request.tagged_entries, succeeded});
-  } else if (request.kind != Work::Kind::flush) {
+  } else if (request.result == nullptr && request.kind != Work::Kind::flush) {
     failed_ |= !succeeded;
   }
 }

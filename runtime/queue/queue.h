@@ -18,7 +18,7 @@ static_assert(kSystemLane < kLaneCount);
 // One bit for each lane. A queue sets its bit when it finds it clear, and it is cleared seldom, so
 // queues do not fight over this line.
 struct alignas(kCacheSeparation) QueueHints {
-  std::atomic<std::uint32_t> maybe_active{0};
+  std::atomic<std::uint32_t> maybe_needs_polls{0};
   std::atomic<std::uint32_t> maybe_unsettled{0};
 };
 
@@ -39,6 +39,8 @@ class FlushMarks {
  private:
   std::vector<std::pair<const Stream*, std::uint64_t>> marks_;
 };
+
+enum class Inlined { posted, not_yet, never };
 
 // A lane's streams, its accounting, and the lock over both.
 class alignas(kCacheSeparation) Queue final : Retirement {
@@ -62,15 +64,15 @@ class alignas(kCacheSeparation) Queue final : Retirement {
 
   BiasedLock& lock() { return lock_; }
   std::uint32_t entries() const { return entries_.load(std::memory_order_relaxed); }
-  bool is_active() const { return state_ != State::idle; }
-  bool has_backlog() const { return state_ == State::backlogged; }
+  Demand demand() const { return demand_; }
 
   // With the lock held:
 
   // While it is idle, a copy through a mapping overtakes nothing.
-  bool is_idle() const { return state_.load(std::memory_order_relaxed) == State::idle; }
+  bool is_idle() const { return demand_.load(std::memory_order_relaxed) == Demand::none; }
+
   bool reserve(std::uint32_t count) {
-    if (count > capacity_ - entries()) return false;
+    if (!has_room(count)) return false;
     entries_.store(entries() + count, std::memory_order_relaxed);
     return true;
   }
@@ -83,18 +85,31 @@ class alignas(kCacheSeparation) Queue final : Retirement {
   // After appending to a stream.
   void submit(Stream& stream);
 
+  // The short way (short_way.h), for work that is one operation of the device and has nothing ahead
+  // of it. False or null, having done nothing, for any other.
+  bool try_transfer(Rank peer, const Work& work, const Attachment& attachment);
+  // Before it unlocks, the caller sees the request end, or calls `deliver_later`.
+  Request* try_atomic(Rank peer, const Work& work, const Attachment& attachment);
+  void deliver_later(Request& atomic, AtomicResult& result) {
+    atomic.result = &result;
+    tally_ = {};
+  }
+
   // These take the lock:
 
   // The step of gaspi_wait: Status::timeout while requests are unfinished.
   Status try_complete();
-  // Its short way, for the queue's usual thread. False if it has done nothing.
+  // Its short way, for the queue's usual thread. False if the general way must follow.
   bool try_complete_directly(ThreadSlot& thread) {
     const BiasedLock::OwnerGuard guard(lock_, thread);
-    if (!guard || !is_idle() || failed_) return false;
+    if (!guard || !finishes() || failed_) return false;
     entries_.store(tagged_entries_, std::memory_order_relaxed);
     return true;
   }
   std::size_t take_tagged(std::span<TaggedCompletion> taken);
+
+  // From any memory and past any backlog, on a route that takes so much inline.
+  Inlined write_inline(Rank peer, SegmentName segment, std::uint64_t offset, ByteView data);
 
   bool advance();
   void request_completion();
@@ -107,22 +122,44 @@ class alignas(kCacheSeparation) Queue final : Retirement {
   void purge();
 
  private:
-  enum class State : std::uint8_t { idle, in_flight, backlogged };
+  // The queue's only request, posted by the short way. Further operations like it are counted on
+  // it, and gaspi_wait looks only at that count, so it may outlast them all. To everything else it
+  // is an ordinary request, and whatever appends or retires one ends the tally.
+  struct Tally {
+    Stream* stream = nullptr;
+    Request* request = nullptr;
+  };
 
+  bool has_room(std::uint32_t count) const { return count <= capacity_ - entries(); }
   Stream& find_stream(Rank peer);
+  bool post_inline(Stream& stream, const Operation& operation);
+  Request* post_counted(Stream& stream, const Work& work, Operation& operation);
+  Request* post_as_request(Stream& stream, const Work& work, Operation& operation);
   bool advance_streams();
+
+  // These push for completion, and return whether everything has ended.
   bool hasten();
+  [[gnu::always_inline]] bool finishes() {
+    if (is_idle()) return true;
+    if (tally_.request == nullptr) return hasten();
+    tally_.stream->request_completion();
+    if (tally_.request->operations_under_way != 0) return false;
+    return tally_.request->failure == Request::Failure::none || hasten();
+  }
+
   void list(Stream& stream);
-  void publish(State state);
+  void list_unsettled(Stream& stream);
+  void publish(Demand demand);
   void retire(const Request& request, bool succeeded) override;
 
   BiasedLock lock_;
-  std::atomic<State> state_{State::idle};
+  std::atomic<Demand> demand_{Demand::none};
   bool failed_ = false;
   const std::uint32_t capacity_;
   std::atomic<std::uint32_t> entries_{0};
   std::uint32_t tagged_entries_ = 0;
   Stream* last_stream_ = nullptr;
+  Tally tally_;
 
   const Context context_;
   Stream::Shared shared_;

@@ -17,19 +17,21 @@ QueueSet::QueueSet(const Limits& limits, EventLoop& events, Progress& progress, 
     if (lane < limits.initial_queues) open_[lane] = queues_[lane].get();
   }
 
-  channel.on(Topic::revoke_segment, [this](const ControlMessage& message) {
+  channel.on(Topic::revoke_segment, [this, &routes](const ControlMessage& message) {
     const Rank owner = message.sender;
     const auto name = ByteReader(message.bytes).get<SegmentName>();
     directory_.remove(owner, name);
-    if (name.id >= kFirstWindow) return;
+    std::uint32_t lanes = kProgramLanes | 1U << kAtomicLane;
+    if (name.id >= kFirstWindow) {
+      lanes = routes.to(owner).capabilities.maps_memory ? 0 : 1U << kSystemLane;
+    }
     confirm_revocation(owner, name,
-                       start_flush(kProgramLanes | 1U << kAtomicLane,
-                                   [owner](Rank peer) { return peer == owner; }));
+                       start_flush(lanes, [owner](Rank peer) { return peer == owner; }));
   });
 }
 
 void QueueSet::confirm_revocation(Rank owner, SegmentName name, FlushMarks marks) {
-  request_completion(kProgramLanes);
+  request_completion(kAllLanes);
   if (marks.reached()) {
     return channel_.confirm(owner, Topic::revoke_segment, std::bit_cast<std::uint64_t>(name));
   }
@@ -60,12 +62,6 @@ Status QueueSet::remove(std::uint8_t id, std::chrono::seconds patience) {
 
 unsigned QueueSet::count() const {
   return unsigned(std::ranges::count_if(open_, [](const auto& queue) { return queue != nullptr; }));
-}
-
-Status QueueSet::wait(std::uint8_t id, const Deadline& deadline) {
-  Queue* queue = find(id);
-  if (queue == nullptr) return Status::bad_queue;
-  return progress_.wait(deadline, [&] { return queue->try_complete(); });
 }
 
 Status QueueSet::purge(std::uint8_t id, const Deadline& deadline) {
@@ -118,7 +114,7 @@ Status QueueSet::deliver(std::uint32_t lanes, std::chrono::seconds patience,
 
 void QueueSet::request_completion(std::uint32_t lanes) const {
   for_lanes(lanes, [](Queue& queue) {
-    if (queue.is_active()) queue.request_completion();
+    if (queue.demand() != Demand::none) queue.request_completion();
   });
 }
 
@@ -134,21 +130,22 @@ void QueueSet::abandon(Rank peer) {
   for_lanes(kAllLanes, [&](Queue& queue) { queue.abandon(peer); });
 }
 
-bool QueueSet::progress() {
+Found QueueSet::progress() {
   bool moved = false;
-  for_lanes(hints_.maybe_active.load(std::memory_order_relaxed), [&](Queue& queue) {
-    if (queue.is_active()) moved |= queue.advance();
+  for_lanes(hints_.maybe_needs_polls.load(std::memory_order_relaxed), [&](Queue& queue) {
+    if (queue.demand() >= Demand::any_poll) moved |= queue.advance();
   });
-  return moved;
+  return moved ? Found::work : Found::nothing;
 }
 
 bool QueueSet::arm() {
-  // Cleared first: a queue that becomes active meanwhile either sees that, or is seen below.
-  if (hints_.maybe_active != 0) hints_.maybe_active = 0;
+  // Cleared first: a queue that asks for polls meanwhile either sees that, or is seen below.
+  if (hints_.maybe_needs_polls != 0) hints_.maybe_needs_polls = 0;
   bool backlogged = false;
   for (Lane lane = 0; lane < kLaneCount; ++lane) {
-    if (queues_[lane]->is_active()) hints_.maybe_active |= 1U << lane;
-    backlogged |= queues_[lane]->has_backlog();
+    const Demand demand = queues_[lane]->demand();
+    if (demand >= Demand::any_poll) hints_.maybe_needs_polls |= 1U << lane;
+    backlogged |= demand == Demand::service;
   }
   return !backlogged;
 }

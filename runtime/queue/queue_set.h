@@ -25,7 +25,11 @@ class QueueSet final : public ProgressSource {
   Status remove(std::uint8_t id, std::chrono::seconds patience);
   unsigned count() const;
 
-  Status wait(std::uint8_t id, const Deadline& deadline);
+  [[gnu::always_inline]] Status wait(std::uint8_t id, const Deadline& deadline) {
+    Queue* queue = find(id);
+    if (queue == nullptr) return Status::bad_queue;
+    return progress_.wait(deadline, [&] { return queue->try_complete(); });
+  }
   Status purge(std::uint8_t id, const Deadline& deadline);
 
   // Sets of lanes, one bit each.
@@ -45,7 +49,7 @@ class QueueSet final : public ProgressSource {
   Status wait_until_unused(const Segment& segment);
   void abandon(Rank peer);
 
-  bool progress() override;
+  Found progress() override;
   bool arm() override;
 
  private:

@@ -14,11 +14,13 @@ void Receiver::completed(Cookie cookie, bool succeeded, std::uint64_t old_value)
   static_cast<Request*>(cookie)->complete(succeeded, old_value);
 }
 
-void Receiver::received(Rank sender, ByteView message) {
+bool Receiver::received(Rank sender, ByteView message) {
   remote_order::acquire();
+  bool urgent = false;
   for (ByteReader reader(message); !reader.rest().empty();) {
     const auto header = reader.get<RecordHeader>();
     const ByteReader body(reader.get_raw(header.body_size));
+    urgent |= header.can_wait == 0;
     if (header.type <= RecordType::answer) {
       handle(sender, header, body);
     } else {
@@ -27,6 +29,7 @@ void Receiver::received(Rank sender, ByteView message) {
     const std::size_t padding = round_up(header.body_size, kRecordAlignment) - header.body_size;
     reader.get_raw(std::min(padding, reader.rest().size()));
   }
+  return urgent;
 }
 
 void Receiver::received_immediate(std::uint64_t immediate) {

@@ -24,7 +24,7 @@ class Receiver final : public Inbound {
   }
 
   void completed(Cookie cookie, bool succeeded, std::uint64_t old_value) override;
-  void received(Rank sender, ByteView message) override;
+  bool received(Rank sender, ByteView message) override;
   void received_immediate(std::uint64_t immediate) override;
 
  private:

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <cstring>
 
 #include "runtime/memory/segment.h"
 #include "runtime/sync/remote_order.h"
@@ -24,19 +24,28 @@ enum class RecordType : std::uint8_t {
 
 struct RecordHeader {
   RecordType type;
-  std::uint8_t argument;  // the lane of a question or an answer; the id of a handler
-  std::uint16_t unused;
+  std::uint8_t argument;   // the lane of a question or an answer; the id of a handler
+  std::uint16_t can_wait;  // 1 if only a call that polls can see its effect
   std::uint32_t body_size;
 };
 
 inline constexpr std::size_t kRecordAlignment = 8;
+
+// `record` starts with a header.
+inline bool is_urgent(ByteView record) {
+  RecordHeader header;
+  std::memcpy(&header, record.data(), sizeof header);
+  return header.can_wait == 0;
+}
 
 // A header with the fixed part of its body.
 template <typename Body>
 struct Record {
   explicit Record(const Body& fixed, std::size_t payload_size = 0, unsigned argument = 0)
       : header{Body::kType, std::uint8_t(argument), 0, std::uint32_t(sizeof(Body) + payload_size)},
-        body(fixed) {}
+        body(fixed) {
+    if constexpr (Body::kType == RecordType::write) header.can_wait = fixed.can_wait(payload_size);
+  }
 
   RecordHeader header;
   Body body;
@@ -56,6 +65,8 @@ struct Notice {
 
 struct WriteRecord {
   static constexpr RecordType kType = RecordType::write;
+  bool can_wait(std::size_t size) const { return size == 0 || segment.id >= kFirstWindow; }
+
   SegmentName segment;
   std::uint64_t offset;
   Notice notice;

@@ -20,6 +20,12 @@ struct AtomicResult {
 struct Work {
   enum class Kind : std::uint8_t { write, read, atomic, flush, record };
 
+  std::byte* local_address(std::uint64_t offset = 0) const {
+    return local->data() + local_offset + offset;
+  }
+
+  bool notifies_here() const { return kind == Kind::read && notice; }
+
   Kind kind = Kind::flush;
   bool ends_operation = true;  // false for all but the last item of a list
 
@@ -46,11 +52,33 @@ struct Work {
 struct Request : Work {
   enum class Failure : std::uint8_t { none, refused, device };
 
+  // Under the queue's lock. Nobody else touches a count of 0, which saves a locked instruction.
+  void begin_operation() {
+    if (operations_under_way.load(std::memory_order_acquire) == 0) {
+      operations_under_way.store(1, std::memory_order_relaxed);
+    } else {
+      ++operations_under_way;
+    }
+  }
+
   // From any thread.
   void complete(bool succeeded, std::uint64_t value) {
     if (kind == Kind::atomic) old_value = value;
     if (!succeeded) failure = Failure::device;
     --operations_under_way;
+  }
+
+  // Whether its end can stand for that of `work` too.
+  bool may_count(const Work& work) const {
+    return kind == work.kind && local == work.local && !work.notifies_here();
+  }
+
+  // Shows the program that the operation has ended.
+  void announce(bool succeeded) const {
+    if (notifies_here() && succeeded) notice.store_in(local->notifications());
+    if (result == nullptr) return;
+    result->old_value = old_value;
+    result->status.store(succeeded ? Status::success : Status::error, std::memory_order_release);
   }
 
   Request* next = nullptr;
@@ -69,8 +97,8 @@ class RequestPool {
   explicit RequestPool(std::size_t expected) : memory_(expected * sizeof(Request) * 5 / 4) {}
 
   Request& take(const Work& work) {
-    if (free_ == nullptr) reclaim_orphans();
-    Request& request = free_ != nullptr ? *std::exchange(free_, free_->next) : all_.emplace_back();
+    if (free_ == nullptr) replenish();
+    Request& request = *std::exchange(free_, free_->next);
     static_cast<Work&>(request) = work;
     request.next = nullptr;
     request.bytes_posted = request.question = 0;
@@ -93,6 +121,10 @@ class RequestPool {
   }
 
  private:
+  [[gnu::noinline]] void replenish() {
+    reclaim_orphans();
+    if (free_ == nullptr) free_ = &all_.emplace_back();
+  }
   void reclaim_orphans() {
     for (Request* orphan = std::exchange(orphans_, nullptr); orphan != nullptr;) {
       give_back(*std::exchange(orphan, orphan->next));

@@ -7,28 +7,45 @@ using Kind = Work::Kind;
 
 Request& Stream::append(const Work& work) {
   Request& request = shared_.pool.take(work);
+  link(request);
+  return request;
+}
+
+inline void Stream::link(Request& request) {
   (head_ == nullptr ? head_ : tail_->next) = &request;
   tail_ = &request;
   request.peer = peer_;
   ++appended_;
   if (unposted_ == nullptr) unposted_ = &request, held_bytes_ = 0;
+  if (request.notifies_here()) last_notifying_read_ = appended_;
 
-  if (work.kind == Kind::write) {
-    held_bytes_ += sizeof(Record<WriteRecord>) + work.size;
+  if (request.kind == Kind::write) {
+    held_bytes_ += sizeof(Record<WriteRecord>) + request.size;
     needs_flush_ = true;
   } else {
     stop_holding_back();
   }
-  return request;
+}
+
+Request* Stream::post_and_append(const Work& work, Operation& operation) {
+  Request& request = shared_.pool.take(work);
+  if (!post_for(request, operation)) {
+    shared_.pool.give_back(request);
+    return nullptr;
+  }
+  link(request);
+  request.bytes_posted = request.size;
+  unconfirmed_ |= request.kind == Kind::write;
+  mark_posted();
+  return &request;
 }
 
 bool Stream::try_send_record(ByteView fixed, ByteView payload, bool needs_flush) {
   needs_flush_ |= needs_flush;
   const bool is_next =
       unposted_ == nullptr && !device_writes_unflushed_ && device_flush_ == nullptr;
-  if (!is_next || !shared_.membership.state(peer_).healthy()) return false;
-  remote_order::release();
-  const bool sent = route_.transport->post(shared_.lane, peer_, {}, {fixed, payload}) == 1;
+  if (!is_next || !is_healthy()) return false;
+  const bool sent = hand_over({}, {fixed, payload, is_urgent(fixed)}) == 1;
   unconfirmed_ |= sent;
   return sent;
 }
@@ -50,7 +67,7 @@ void Stream::append_record(ByteView fixed, ByteView payload) {
   record.insert(record.end(), payload.begin(), payload.end());
 }
 
-bool Stream::advance() {
+bool Stream::post_and_retire() {
   const PeerState state = shared_.membership.state(peer_);
   if (state.unreachable()) [[unlikely]] {
     const bool had_work = !idle();
@@ -68,12 +85,6 @@ bool Stream::advance() {
   return moved;
 }
 
-void Stream::request_completion() {
-  if (shared_.membership.state(peer_).healthy()) {
-    route_.transport->request_completion(shared_.lane, peer_);
-  }
-}
-
 void Stream::take_answer(const AnswerRecord& answer) {
   if (answer.question <= answered_ || answer.question > asked_) return;
   answered_ = answer.question;
@@ -88,29 +99,10 @@ void Stream::take_answer(const AnswerRecord& answer) {
   }
 }
 
-bool Stream::retire_finished() {
-  bool moved = false;
-  while (head_ != unposted_ && head_->operations_under_way == 0 && head_->question <= answered_) {
-    const Request::Failure failure = head_->failure;
-    if (failure == Request::Failure::device) [[unlikely]] {
-      // What the failure means depends on whether the peer has left, died or lost the link.
-      if (!route_.capabilities.maps_memory) shared_.membership.suspect(peer_, {});
-      if (!shared_.membership.state(peer_).healthy()) break;
-    }
-    retire_head(failure == Request::Failure::none);
-    moved = true;
-  }
-  return moved;
-}
-
-void Stream::retire_head(bool succeeded) {
-  Request& request = *std::exchange(head_, head_->next);
-  operation_failed_ |= !succeeded;
-  if (request.ends_operation) {
-    shared_.retirement.retire(request, !std::exchange(operation_failed_, false));
-  }
-  shared_.pool.give_back(request);
-  retired_.store(retired_.load(std::memory_order_relaxed) + 1, std::memory_order_release);
+// What a device's failure means depends on whether the peer has left, died or lost the link.
+bool Stream::may_blame_request() {
+  if (!route_.capabilities.maps_memory) shared_.membership.suspect(peer_, {});
+  return is_healthy();
 }
 
 void Stream::abandon(bool writes_succeed) {

@@ -10,7 +10,15 @@
 
 namespace gasket {
 
-// Told of each request as it leaves its stream, in order.
+// What a stream, or a queue, needs of the threads that poll. Each includes the ones before it.
+enum class Demand : std::uint8_t {
+  none,
+  own_wait,  // requests are under way, and only a wait for them looks at their end
+  any_poll,  // a read's notification is to be set
+  service,   // there is a backlog, which must move even if the program stays away
+};
+
+// Told of each operation that has a tag or has failed, as it leaves its stream, in order.
 class Retirement {
  public:
   virtual void retire(const Request& request, bool succeeded) = 0;
@@ -39,8 +47,27 @@ class Stream {
       : shared_(shared), peer_(peer), route_(route) {}
 
   Rank peer() const { return peer_; }
+  const Route& route() const { return route_; }
+  bool is_healthy() const { return shared_.membership.state(peer_).healthy(); }
+  bool is_clear() const { return unposted_ == nullptr && is_healthy(); }
 
   Request& append(const Work& work);
+
+  // For the short way, on a stream that is clear. What the transport refuses leaves no trace.
+  bool takes_whole(const Work& work, const Operation& operation) const;
+  [[gnu::always_inline]] bool post_inline(const Operation& operation) {
+    if (hand_over({&operation, 1}, {}) == 0) return false;
+    return needs_flush_ = unconfirmed_ = true;
+  }
+  Request* post_and_append(const Work& work, Operation& operation);
+  [[gnu::always_inline]] bool post_for(Request& request, Operation& operation) {
+    request.begin_operation();
+    operation.cookie = &request;
+    if (hand_over({&operation, 1}, {}) != 0) return true;
+    --request.operations_under_way;
+    return false;
+  }
+  bool holds_only(const Request& request) const { return head_ == &request && tail_ == &request; }
 
   // Posts a record at once if nothing is ahead of it. If that fails, `send_record` appends a copy.
   bool try_send_record(ByteView fixed, ByteView payload, bool needs_flush);
@@ -51,8 +78,10 @@ class Stream {
   void hold_record(ByteView fixed, ByteView payload);
 
   // Posts and retires what it can. Returns whether anything moved.
-  bool advance();
-  void request_completion();
+  bool advance() { return is_clear() && !awaits_fence() ? retire_finished() : post_and_retire(); }
+  void request_completion() {
+    if (is_healthy()) route_.transport->request_completion(shared_.lane, peer_);
+  }
   void take_answer(const AnswerRecord& answer);
 
   // Ends every request now. With `writes_succeed`, only those that expect something back fail.
@@ -66,6 +95,11 @@ class Stream {
   bool idle() const { return head_ == nullptr && !awaits_fence(); }
   bool has_backlog() const {
     return unposted_ != nullptr || (awaits_fence() && packed_since_fence_);
+  }
+  Demand demand() const {
+    if (idle()) return Demand::none;
+    if (has_backlog()) return Demand::service;
+    return retired() < last_notifying_read_ ? Demand::any_poll : Demand::own_wait;
   }
   bool settled() const { return idle() && !needs_flush_; }
   bool uses(const Segment& segment) const;
@@ -90,12 +124,14 @@ class Stream {
     std::uint64_t offset;
   };
 
+  void link(Request& request);
+  bool post_and_retire();
   Choice choose_path(const Request& request) const;
   void append_record(ByteView fixed, ByteView payload);
   bool post_next();
   void copy_directly(Request& request, const Attachment& attachment) const;
   bool post_batch();
-  Operation operation_for(Request& request, const Attachment& attachment) const;
+
   Cursor pack(Cursor cursor);
   void commit_packed(Cursor end);
   bool ask(Request& request);
@@ -103,11 +139,35 @@ class Stream {
   bool post_fence();
   bool device_writes_have_landed();
   std::size_t post(std::span<const Operation> operations, const Message& trailer);
+  std::size_t hand_over(std::span<const Operation> operations, const Message& trailer) {
+    remote_order::release();
+    return route_.transport->post(shared_.lane, peer_, operations, trailer);
+  }
   template <typename Body>
   bool post_question(const Body& body);
 
-  bool retire_finished();
-  void retire_head(bool succeeded);
+  bool retire_finished() {
+    bool moved = false;
+    while (head_ != unposted_ && head_->operations_under_way == 0 && head_->question <= answered_) {
+      const Request::Failure failure = head_->failure;
+      if (failure == Request::Failure::device && !may_blame_request()) break;
+      retire_head(failure == Request::Failure::none);
+      moved = true;
+    }
+    return moved;
+  }
+  [[gnu::cold]] bool may_blame_request();
+  void retire_head(bool succeeded) {
+    Request& request = *std::exchange(head_, head_->next);
+    operation_failed_ |= !succeeded;
+    if (request.ends_operation) {
+      const bool failed = std::exchange(operation_failed_, false);
+      request.announce(!failed);
+      if (failed || request.tag != 0) shared_.retirement.retire(request, !failed);
+    }
+    shared_.pool.give_back(request);
+    retired_.store(retired_.load(std::memory_order_relaxed) + 1, std::memory_order_release);
+  }
   void mark_posted() { unposted_ = unposted_->next; }
 
   // Where memory is mapped, later work bypasses messages, and completion means delivery.
@@ -122,6 +182,7 @@ class Stream {
   Request* unposted_ = nullptr;
   std::uint64_t appended_ = 0;
   std::atomic<std::uint64_t> retired_{0};
+  std::uint64_t last_notifying_read_ = 0;
   std::size_t held_bytes_ = 0;
   bool operation_failed_ = false;
 

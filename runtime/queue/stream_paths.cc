@@ -2,6 +2,7 @@
 #include <array>
 
 #include "runtime/memory/copy.h"
+#include "runtime/queue/operations.h"
 #include "runtime/queue/stream.h"
 
 namespace gasket {
@@ -11,10 +12,6 @@ constexpr std::size_t kMaxBatch = kMaxListItems + 1;
 
 // The owner holds a copy of what it has been asked for until it is sent.
 constexpr std::uint64_t kMaxReadByMessage = std::uint64_t(256) << 10;
-
-std::byte* local_address(const Request& request, std::uint64_t offset = 0) {
-  return request.local->data() + request.local_offset + offset;
-}
 
 AtomicOperation atomic_of(const Request& request) {
   return {request.remote, request.remote_offset, request.compares, request.operand,
@@ -96,7 +93,7 @@ void Stream::copy_directly(Request& request, const Attachment& attachment) const
   if (request.bytes_posted < request.size) {
     std::byte* remote = attachment.data + request.remote_offset;
     const bool writes = request.kind == Work::Kind::write;
-    copy_bytes(writes ? remote : local_address(request), writes ? local_address(request) : remote,
+    copy_bytes(writes ? remote : request.local_address(), writes ? request.local_address() : remote,
                request.size);
   }
   if (request.kind == Work::Kind::write && request.notice &&
@@ -125,7 +122,8 @@ bool Stream::post_batch() {
         packed_.overlaps(request.remote.id, request.remote_offset, request.size)) {
       break;
     }
-    const Operation& operation = operations[count] = operation_for(request, *attachment);
+    const Operation& operation = operations[count] =
+        transfer_operation(route_, request, request.bytes_posted, *attachment, &request);
     if (!can.ordered) {
       if (unlanded.overlaps(request.remote.id, operation.remote_offset, operation.size)) break;
       if (operation.opcode == Opcode::write) {
@@ -161,26 +159,6 @@ bool Stream::post_batch() {
   return accepted > 0;
 }
 
-Operation Stream::operation_for(Request& request, const Attachment& attachment) const {
-  const bool writes = request.kind == Work::Kind::write;
-  const std::uint64_t left = request.size - request.bytes_posted;
-  const std::size_t size = std::min<std::uint64_t>(left, route_.capabilities.max_transfer);
-  const ImmediateFormat format(route_.capabilities.immediate_bits);
-  const bool has_immediate =
-      writes && size == left && request.notice && format.holds(request.notice);
-  return {.opcode = writes ? Opcode::write : Opcode::read,
-          .has_immediate = has_immediate,
-          .cookie = &request,
-          .local = local_address(request, request.bytes_posted),
-          .size = size,
-          .local_memory = request.local->registration(route_),
-          .remote_memory = attachment.memory,
-          .remote_offset = request.remote_offset + request.bytes_posted,
-          .immediate = has_immediate ? format.encode(request.remote.id, request.notice) : 0,
-          .operand = 0,
-          .expected = 0};
-}
-
 // Fills the packet from `cursor` on, and returns where it stopped. Changes no request.
 Stream::Cursor Stream::pack(Cursor cursor) {
   constexpr std::size_t kFixed = sizeof(Record<WriteRecord>);
@@ -207,7 +185,7 @@ Stream::Cursor Stream::pack(Cursor cursor) {
                                       size == left ? request.notice : Notice()},
                           size);
       packet.add(bytes_of(record),
-                 size > 0 ? ByteView(local_address(request, cursor.offset), size) : ByteView(),
+                 size > 0 ? ByteView(request.local_address(cursor.offset), size) : ByteView(),
                  more_follows);
       if (size < left) return {cursor.request, cursor.offset + size};
     }
@@ -265,13 +243,7 @@ bool Stream::ask(Request& request) {
 }
 
 bool Stream::post_atomic(Request& request, const Attachment& attachment) {
-  Operation operation{};
-  operation.opcode = request.compares ? Opcode::compare_swap : Opcode::fetch_add;
-  operation.cookie = &request;
-  operation.remote_memory = attachment.network;
-  operation.remote_offset = request.remote_offset;
-  operation.operand = request.operand;
-  operation.expected = request.expected;
+  const Operation operation = atomic_operation(request, attachment, &request);
   if (post({&operation, 1}, {}) == 0) return false;
   mark_posted();
   return true;
@@ -303,9 +275,8 @@ bool Stream::device_writes_have_landed() {
 // An operation may complete, on any thread, before the transport has said that it accepts it.
 std::size_t Stream::post(std::span<const Operation> operations, const Message& trailer) {
   const auto request_of = [](const Operation& one) { return static_cast<Request*>(one.cookie); };
-  for (const Operation& operation : operations) ++request_of(operation)->operations_under_way;
-  remote_order::release();
-  const std::size_t accepted = route_.transport->post(shared_.lane, peer_, operations, trailer);
+  for (const Operation& operation : operations) request_of(operation)->begin_operation();
+  const std::size_t accepted = hand_over(operations, trailer);
   for (const Operation& refused : operations.subspan(std::min(accepted, operations.size()))) {
     --request_of(refused)->operations_under_way;
   }

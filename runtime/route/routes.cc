@@ -72,10 +72,19 @@ Transport::Counters Routes::counters() const {
   return total;
 }
 
-bool Routes::progress() {
-  bool worked = static_cast<Loopback*>(self_.route.transport)->progress();
-  for (Transport* transport : plugins_) worked |= transport->progress();
-  return worked;
+inline Found Routes::Port::progress() {
+  if (route.transport == nullptr || !route.transport->progress()) return Found::nothing;
+  if (route.capabilities.announces_only_urgent && !took_urgent_.load(std::memory_order_relaxed)) {
+    return Found::work;
+  }
+  took_urgent_.store(false, std::memory_order_relaxed);
+  return Found::announced_work;
+}
+
+Found Routes::progress() {
+  const bool from_self = static_cast<Loopback*>(self_.route.transport)->progress();
+  const Found from_others = std::max(local_.progress(), network_.progress());
+  return from_self ? Found::announced_work : from_others;
 }
 
 bool Routes::arm() {
@@ -103,7 +112,9 @@ void Routes::Port::completed(Cookie cookie, bool succeeded, std::uint64_t old_va
 
 void Routes::Port::received(Rank sender, ByteView message) {
   try {
-    if (sender < size()) routes_.inbound_->received(sender, message);
+    if (sender < size() && routes_.inbound_->received(sender, message)) {
+      took_urgent_.store(true, std::memory_order_relaxed);
+    }
   } catch (const std::exception& error) {
     link_failed(sender, error.what());
   }

@@ -24,7 +24,8 @@ struct Route {
 class Inbound {
  public:
   virtual void completed(Cookie cookie, bool succeeded, std::uint64_t old_value) = 0;
-  virtual void received(Rank sender, ByteView message) = 0;
+  // Returns whether the message was urgent.
+  virtual bool received(Rank sender, ByteView message) = 0;
   virtual void received_immediate(std::uint64_t immediate) = 0;
 
  protected:
@@ -66,7 +67,7 @@ class Routes final : public ProgressSource {
   std::vector<int> descriptors() const;
   Transport::Counters counters() const;
 
-  bool progress() override;
+  Found progress() override;
   bool arm() override;
 
  private:
@@ -76,6 +77,7 @@ class Routes final : public ProgressSource {
     Port(Routes& routes, Topic topic) : routes_(routes), topic_(topic) {}
 
     void adopt(std::unique_ptr<Transport> transport);
+    Found progress();
 
     Services& services() override { return routes_.services_; }
     Rank rank() const override { return routes_.job_.rank; }
@@ -97,6 +99,7 @@ class Routes final : public ProgressSource {
     Routes& routes_;
     Topic topic_;
     std::unique_ptr<Transport> transport_;
+    std::atomic<bool> took_urgent_{false};
   };
 
   const Job& job_;

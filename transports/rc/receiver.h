@@ -11,8 +11,9 @@ namespace gasket::rc {
 // The one receive queue that all queue pairs share, and its completions. A sender that finds it
 // empty is told to retry for as long as it takes, which is all the flow control there is.
 //
-// Messages are sent as solicited and wake the service thread. Immediates do not: they wait for the
-// next poll, or until so many have come that the queue's low-water event fires.
+// Urgent messages are sent as solicited and wake the service thread. Other messages and immediates
+// do not: they wait for the next poll, or until so many have come that the queue's low-water event
+// fires.
 //
 // One thread at a time, except for `ran_low` and the getters.
 class Receiver {
@@ -21,6 +22,7 @@ class Receiver {
 
   ibv_srq* queue() const { return queue_.get(); }
   ibv_cq* completions() const { return completions_.get(); }
+  bool announces_only_urgent() const { return has_low_water_; }
 
   // Hands a batch of arrivals to the core, and returns how many.
   static constexpr std::size_t kBatch = 32;

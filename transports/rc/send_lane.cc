@@ -45,10 +45,13 @@ std::string explain(ibv_wc_status status) {
 }  // namespace
 
 SendLane::SendLane(const Device& device, TransportContext& context, StagingPool& staging,
-                   Failures& failures)
+                   Failures& failures, std::uint32_t inline_limit,
+                   std::function<void(Rank)> connect)
     : context_(context),
       staging_(staging),
       failures_(failures),
+      connect_(std::move(connect)),
+      inline_limit_(inline_limit),
       own_rank_(htobe32(context.rank())),
       scratch_(piece(device.scratch().addr, sizeof(std::uint64_t), device.scratch().lkey)),
       completions_(device, kCapacity, CompletionQueue::Announce::solicited),
@@ -59,18 +62,37 @@ SendLane::SendLane(const Device& device, TransportContext& context, StagingPool&
   }
 }
 
-std::optional<std::size_t> SendLane::post(Rank peer, std::span<const Operation> operations,
-                                          const Message& trailer) {
-  const std::lock_guard guard(lock_);
-  if (open_[peer] == nullptr) return std::nullopt;
+// A single operation gets a copy of the code that has no loops.
+[[gnu::flatten]] std::size_t SendLane::post(Rank peer, std::span<const Operation> operations,
+                                            const Message& trailer) {
+  if (operations.size() != 1 || !trailer.empty()) return post_many(peer, operations, trailer);
+  return post_chain(peer, operations.first(1), {});
+}
+
+[[gnu::flatten, gnu::noinline]] std::size_t SendLane::post_many(
+    Rank peer, std::span<const Operation> operations, const Message& trailer) {
+  return post_chain(peer, operations, trailer);
+}
+
+std::size_t SendLane::post_chain(Rank peer, std::span<const Operation> operations,
+                                 const Message& trailer) {
+  std::unique_lock guard(lock_);
+  if (open_[peer] == nullptr) [[unlikely]] {
+    guard.unlock();
+    connect_(peer);
+    return 0;
+  }
   SendQueue& queue = *open_[peer];
   const std::size_t offered = operations.size() + (trailer.empty() ? 0 : 1);
-  if (room(queue) < offered || queue.staged == kMaxStagedPerQueue) reap();
+  const bool has_room = offered <= kMaxChain &&
+                        queue.outstanding() + offered <= SendQueue::kDepth &&
+                        outstanding_ + offered <= kCapacity && queue.staged != kMaxStagedPerQueue;
+  const std::size_t limit = has_room ? offered : std::min<std::size_t>(offered, make_room(queue));
   if (queue.state != State::open) return 0;
 
-  const std::uint32_t limit = std::min<std::size_t>({offered, room(queue), kMaxChain});
   const std::uint32_t burst_before = queue.burst;
   bool prompt = false;
+  bool reads = false;
   std::uint32_t count = 0;
   for (; count < limit; ++count) {
     Request& request = queue.at(queue.posted + count);
@@ -81,6 +103,7 @@ std::optional<std::size_t> SendLane::post(Rank peer, std::span<const Operation> 
     }
     prompt |=
         request.staging != nullptr || (!is_trailer && operations[count].opcode == Opcode::flush);
+    reads |= !is_trailer && operations[count].opcode == Opcode::read;
   }
   if (count < offered) [[unlikely]]
     hold_back();
@@ -91,18 +114,22 @@ std::optional<std::size_t> SendLane::post(Rank peer, std::span<const Operation> 
   const bool wait_is_likely = burst_before < queue.last_burst && queue.burst >= queue.last_burst;
   const std::uint32_t first = queue.posted;
   const std::uint32_t accepted = submit(queue, count, prompt || wait_is_likely);
-  for (std::uint32_t index = 0; index < std::min<std::size_t>(accepted, operations.size());
-       ++index) {
-    if (queue.at(first + index).kind == Kind::copied) {
+  if (reads && queue.needs_signal && !std::exchange(queue.has_new_reads, true)) {
+    queue.next_with_new_reads = std::exchange(with_new_reads_, &queue);
+    has_new_reads_.store(true, std::memory_order_relaxed);
+  }
+  for (std::uint32_t index = 0; index < operations.size() && index < accepted; ++index) {
+    if (operations[index].cookie != nullptr && queue.at(first + index).kind == Kind::copied) {
       context_.completed(operations[index].cookie, true);
     }
   }
   return accepted;
 }
 
-void SendLane::request_completion(Rank peer) {
+[[gnu::flatten]] void SendLane::request_completion(Rank peer) {
   const std::lock_guard guard(lock_);
   if (SendQueue* queue = open_[peer]) hasten(*queue);
+  if (signals_due_.load(std::memory_order_relaxed) != 0) reap();
 }
 
 void SendLane::hasten(SendQueue& queue) {
@@ -131,9 +158,16 @@ std::uint32_t SendLane::room(const SendQueue& queue) const {
   return std::min(SendQueue::kDepth - queue.outstanding(), kCapacity - outstanding_);
 }
 
+std::uint32_t SendLane::make_room(const SendQueue& queue) {
+  reap();
+  return std::min(room(queue), kMaxChain);
+}
+
 // A peer that has stopped receiving must not hold all buffers.
 std::byte* SendLane::take_staging(SendQueue& queue) {
-  std::byte* buffer = queue.staged < kMaxStagedPerQueue ? staging_.take() : nullptr;
+  if (queue.staged == kMaxStagedPerQueue) return nullptr;
+  std::byte* buffer =
+      spare_staging_ != nullptr ? std::exchange(spare_staging_, nullptr) : staging_.take();
   if (buffer != nullptr) ++queue.staged;
   return buffer;
 }
@@ -149,17 +183,15 @@ bool SendLane::describe(SendQueue& queue, const Operation& operation, Slot& slot
       aim(work, operation.has_immediate ? IBV_WR_RDMA_WRITE_WITH_IMM : IBV_WR_RDMA_WRITE,
           target_of(operation));
       work.imm_data = htobe32(std::uint32_t(operation.immediate));
-      if (operation.size <= queue.inline_limit) {
+      if (operation.size <= inline_limit_) {
         work.send_flags = IBV_SEND_INLINE;
         request.kind = Kind::copied;
+        slot.pieces[0] = piece(operation.local, operation.size, 0);
+        return true;
       }
       break;
     case Opcode::read:
       aim(work, IBV_WR_RDMA_READ, target_of(operation));
-      if (!std::exchange(queue.has_new_reads, true)) {
-        queue.next_with_new_reads = std::exchange(with_new_reads_, &queue);
-        has_new_reads_.store(true, std::memory_order_relaxed);
-      }
       break;
     case Opcode::flush:
       // An acknowledged write may still be on the peer's bus. A read cannot overtake it there.
@@ -181,7 +213,7 @@ bool SendLane::describe(SendQueue& queue, const Operation& operation, Slot& slot
   }
   slot.pieces[0] = piece(operation.local, operation.size,
                          static_cast<const LocalRegion*>(operation.local_memory)->local_key);
-  if (request.kind == Kind::operation) ++queue.burst;
+  ++queue.burst;
   return true;
 }
 
@@ -191,8 +223,9 @@ bool SendLane::describe(SendQueue& queue, const Message& message, Slot& slot, Re
   request = {&queue, nullptr, nullptr, Kind::copied, false};
   work.opcode = IBV_WR_SEND_WITH_IMM;
   work.imm_data = own_rank_;
-  if (message.size() <= queue.inline_limit) {
-    work.send_flags = IBV_SEND_SOLICITED | IBV_SEND_INLINE;
+  work.send_flags = message.urgent ? IBV_SEND_SOLICITED : 0;
+  if (message.size() <= inline_limit_) {
+    work.send_flags |= IBV_SEND_INLINE;
     work.num_sge = message.tail.empty() ? 1 : 2;
     slot.pieces = {piece(message.head.data(), message.head.size(), 0),
                    piece(message.tail.data(), message.tail.size(), 0)};
@@ -204,7 +237,6 @@ bool SendLane::describe(SendQueue& queue, const Message& message, Slot& slot, Re
   if (!message.tail.empty()) {
     std::memcpy(request.staging + message.head.size(), message.tail.data(), message.tail.size());
   }
-  work.send_flags = IBV_SEND_SOLICITED;
   work.num_sge = 1;
   slot.pieces[0] = piece(request.staging, message.size(), staging_.key());
   return true;
@@ -214,6 +246,7 @@ std::uint32_t SendLane::submit(SendQueue& queue, std::uint32_t count, bool signa
   // Idle queues keep their unsignalled requests outstanding, but never over half of the capacity.
   signal_last |= unsignalled_ + count > kCapacity / 2;
   unsignalled_ -= queue.unsignalled;
+  std::uint32_t signalled = 0;
   for (std::uint32_t index = 0; index < count; ++index) {
     Request& request = queue.at(queue.posted + index);
     slots_[index].work.wr_id = reinterpret_cast<std::uintptr_t>(&request);
@@ -221,6 +254,7 @@ std::uint32_t SendLane::submit(SendQueue& queue, std::uint32_t count, bool signa
     if (++queue.unsignalled == kSignalInterval || (signal_last && index + 1 == count)) {
       slots_[index].work.send_flags |= IBV_SEND_SIGNALED;
       request.signalled = true;
+      ++signalled;
       queue.unsignalled = 0;
       queue.needs_signal = false;
     }
@@ -232,26 +266,24 @@ std::uint32_t SendLane::submit(SendQueue& queue, std::uint32_t count, bool signa
   const int code = ::ibv_post_send(queue.pair.get(), &slots_[0].work, &refused);
   slots_[count - 1].work.next = rest;
 
-  std::uint32_t accepted = 0;
-  std::uint32_t signalled = 0;
-  for (; accepted < count && (code == 0 || &slots_[accepted].work != refused); ++accepted) {
-    signalled += queue.at(queue.posted + accepted).signalled ? 1 : 0;
-  }
-  for (std::uint32_t index = accepted; index < count; ++index) {
-    release_staging(queue, queue.at(queue.posted + index));
-  }
-  queue.posted += accepted;
-  outstanding_ += accepted;
-  signals_due_.store(signals_due_.load(std::memory_order_relaxed) + signalled,
-                     std::memory_order_relaxed);
+  queue.posted += count;
+  outstanding_ += count;
+  add_signals_due(signalled);
   ++counters_.posts;
-  counters_.work_requests += accepted;
+  counters_.work_requests += count;
   counters_.signalled += signalled;
-  if (code != 0) [[unlikely]] {
-    break_queue(queue, text("the device refused a request: {}; call gaspi_queue_purge to connect "
-                            "again",
-                            std::strerror(code)));
-  }
+  return code == 0 ? count : take_back(queue, count, refused, code);
+}
+
+// Forgets the last post's requests from `refused` on, and returns how many remain.
+std::uint32_t SendLane::take_back(SendQueue& queue, std::uint32_t count, const ibv_send_wr* refused,
+                                  int code) {
+  std::uint32_t accepted = 0;
+  while (accepted < count && &slots_[accepted].work != refused) ++accepted;
+  for (; count > accepted; --count) forget(queue, queue.at(--queue.posted));
+  break_queue(queue,
+              text("the device refused a request: {}; call gaspi_queue_purge to connect again",
+                   std::strerror(code)));
   return accepted;
 }
 
@@ -279,8 +311,7 @@ void SendLane::hold_back() {
 }
 
 bool SendLane::reap() {
-  std::array<ibv_wc, kReapBatch> entries;
-  const std::span<ibv_wc> batch = completions_.poll(entries);
+  const std::span<ibv_wc> batch = completions_.poll(entries_);
   for (const ibv_wc& entry : batch) {
     const auto& request = *reinterpret_cast<const Request*>(entry.wr_id);
     SendQueue& queue = *request.queue;
@@ -300,21 +331,20 @@ bool SendLane::reap() {
 
 void SendLane::retire_next(SendQueue& queue, bool succeeded) {
   const Request& request = queue.at(queue.retired++);
-  --outstanding_;
-  if (request.signalled) {
-    signals_due_.store(signals_due_.load(std::memory_order_relaxed) - 1, std::memory_order_relaxed);
-  }
   std::uint64_t old_value = 0;
   if (request.kind == Kind::atomic) std::memcpy(&old_value, request.staging, sizeof old_value);
-  release_staging(queue, request);
+  forget(queue, request);
   if (request.kind == Kind::operation || request.kind == Kind::atomic) {
     context_.completed(request.cookie, succeeded, old_value);
   }
 }
 
-void SendLane::release_staging(SendQueue& queue, const Request& request) {
+void SendLane::forget(SendQueue& queue, const Request& request) {
+  --outstanding_;
+  if (request.signalled) add_signals_due(-1);
   if (request.staging == nullptr) return;
-  staging_.give_back(request.staging);
+  if (spare_staging_ != nullptr) staging_.give_back(spare_staging_);
+  spare_staging_ = request.staging;
   --queue.staged;
 }
 

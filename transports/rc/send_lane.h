@@ -1,7 +1,8 @@
 #pragma once
 
 #include <atomic>
-#include <optional>
+
+#include <functional>
 #include <vector>
 
 #include "transports/rc/buffers.h"
@@ -14,14 +15,14 @@ namespace gasket::rc {
 // Lanes share only the staging pool, so threads that post to different queues do not meet.
 class alignas(kCacheSeparation) SendLane {
  public:
+  // `connect` is called, without the lock, for a post to a peer that has no open queue.
   SendLane(const Device& device, TransportContext& context, StagingPool& staging,
-           Failures& failures);
+           Failures& failures, std::uint32_t inline_limit, std::function<void(Rank)> connect);
 
   ibv_cq* completions() const { return completions_.get(); }
 
-  // As Transport's. `post` gives nothing if no queue to `peer` is open.
-  std::optional<std::size_t> post(Rank peer, std::span<const Operation> operations,
-                                  const Message& trailer);
+  // As Transport's.
+  std::size_t post(Rank peer, std::span<const Operation> operations, const Message& trailer);
   void request_completion(Rank peer);
   void add_counts(Transport::Counters& total);
 
@@ -62,6 +63,9 @@ class alignas(kCacheSeparation) SendLane {
     std::array<ibv_sge, SendQueue::kMaxPieces> pieces{};
   };
 
+  std::size_t post_many(Rank peer, std::span<const Operation> operations, const Message& trailer);
+  std::size_t post_chain(Rank peer, std::span<const Operation> operations, const Message& trailer);
+  [[gnu::noinline]] std::uint32_t make_room(const SendQueue& queue);
   std::uint32_t room(const SendQueue& queue) const;
   std::byte* take_staging(SendQueue& queue);
 
@@ -71,17 +75,25 @@ class alignas(kCacheSeparation) SendLane {
 
   // Posts the first `count` slots, and returns how many the device took.
   std::uint32_t submit(SendQueue& queue, std::uint32_t count, bool signal_last);
-  void post_marker(SendQueue& queue);
+  [[gnu::cold, gnu::noinline]] std::uint32_t take_back(SendQueue& queue, std::uint32_t count,
+                                                       const ibv_send_wr* refused, int code);
+  [[gnu::noinline]] void post_marker(SendQueue& queue);
 
-  void hold_back();
+  [[gnu::cold, gnu::noinline]] void hold_back();
   void hasten(SendQueue& queue);
   void hasten_new_reads();
 
   bool reap();
+
   void retire_next(SendQueue& queue, bool succeeded);
-  void release_staging(SendQueue& queue, const Request& request);
-  void note_failure(SendQueue& queue, const Request& request, ibv_wc_status status);
-  void break_queue(SendQueue& queue, std::string_view cause_and_cure);
+  void forget(SendQueue& queue, const Request& request);
+  void add_signals_due(std::int64_t count) {
+    signals_due_.store(signals_due_.load(std::memory_order_relaxed) + count,
+                       std::memory_order_relaxed);
+  }
+  [[gnu::cold, gnu::noinline]] void note_failure(SendQueue& queue, const Request& request,
+                                                 ibv_wc_status status);
+  [[gnu::cold, gnu::noinline]] void break_queue(SendQueue& queue, std::string_view cause_and_cure);
 
   SpinLock lock_;
   std::atomic<std::uint32_t> signals_due_{0};
@@ -89,16 +101,20 @@ class alignas(kCacheSeparation) SendLane {
   std::atomic<bool> has_new_reads_{false};
   SendQueue* with_new_reads_ = nullptr;  // the head of a list
   std::uint32_t outstanding_ = 0;
-  std::uint32_t unsignalled_ = 0;  // the sum of the queues'
+  std::uint32_t unsignalled_ = 0;       // the sum of the queues'
+  std::byte* spare_staging_ = nullptr;  // spares most atomics and messages the pool's lock
   Transport::Counters counters_;
 
   TransportContext& context_;
   StagingPool& staging_;
   Failures& failures_;
+  const std::function<void(Rank)> connect_;
+  const std::uint32_t inline_limit_;
   const __be32 own_rank_;
   const ibv_sge scratch_;
   CompletionQueue completions_;
   std::vector<SendQueue*> open_;  // by rank
+  std::array<ibv_wc, kReapBatch> entries_{};
   std::array<Slot, kMaxChain> slots_;
 };
 

@@ -38,9 +38,12 @@ struct SendQueue {
     bool signalled;
   };
 
+  // How many bytes the device takes inline. Throws Error.
+  static std::uint32_t find_inline_limit(const Device& device, const Receiver& receiver);
+
   // `owner` comes back with the queue pair's asynchronous events. Throws Error.
-  SendQueue(const Device& device, const Receiver& receiver, ibv_cq* completions, Rank peer_rank,
-            void* owner);
+  SendQueue(const Device& device, const Receiver& receiver, ibv_cq* completions,
+            std::uint32_t inline_limit, Rank peer_rank, void* owner);
   SendQueue(const SendQueue&) = delete;
   SendQueue& operator=(const SendQueue&) = delete;
 
@@ -50,7 +53,7 @@ struct SendQueue {
   Owned<ibv_qp> pair;
   const Rank peer;
   State state = State::connecting;
-  std::uint32_t inline_limit = 0;
+
   RemoteAddress peer_scratch;
 
   std::uint32_t posted = 0;

@@ -21,6 +21,7 @@ Switchboard::Switchboard(Device& device, TransportContext& context, Receiver& re
       receiver_(receiver),
       failures_(device, context),
       staging_(device),
+      inline_limit_(SendQueue::find_inline_limit(device, receiver)),
       packet_numbers_(Clock::now().time_since_epoch().count()),
       connector_(make_connector(device)) {
   events_.add(device.adapter().async_fd);
@@ -39,7 +40,9 @@ Switchboard::Link* Switchboard::find(Rank peer, Lane lane) const {
 
 SendLane& Switchboard::make_lane(Lane number) {
   if (lane(number) == nullptr) {
-    owned_lanes_.push_back(std::make_unique<SendLane>(device_, context_, staging_, failures_));
+    owned_lanes_.push_back(
+        std::make_unique<SendLane>(device_, context_, staging_, failures_, inline_limit_,
+                                   [this, number](Rank peer) { request(number, peer); }));
     lanes_[number] = owned_lanes_.back().get();
     used_lanes_ |= 1U << number;
   }
@@ -60,7 +63,8 @@ Switchboard::Link& Switchboard::make_link(Rank peer, Lane lane) {
   link->id = ++last_id_;
   link->peer = peer;
   link->lane = lane;
-  link->queue.emplace(device_, receiver_, make_lane(lane).completions(), peer, link.get());
+  link->queue.emplace(device_, receiver_, make_lane(lane).completions(), inline_limit_, peer,
+                      link.get());
   link->pair = link->queue->pair.get();
   link->local = describe_end(*link->pair);
   if (peer != context_.rank()) connector_->prepare(*link);

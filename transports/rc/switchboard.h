@@ -24,6 +24,8 @@ class Switchboard {
   Switchboard(Device& device, TransportContext& context, Receiver& receiver,
               const MakeConnector& make_connector);
 
+  std::uint32_t inline_limit() const { return inline_limit_; }
+
   // Null before the lane's first link.
   SendLane* lane(Lane lane) const { return lanes_[lane].load(std::memory_order_acquire); }
 
@@ -96,6 +98,7 @@ class Switchboard {
   Receiver& receiver_;
   Failures failures_;
   StagingPool staging_;
+  const std::uint32_t inline_limit_;
 
   std::array<std::atomic<SendLane*>, kLaneCount> lanes_{};
   std::atomic<std::uint32_t> used_lanes_{0};  // a bit for each

@@ -8,13 +8,6 @@
 namespace gasket::rc {
 namespace {
 
-// Changes every few milliseconds, and costs next to nothing to read.
-long coarse_tick() {
-  timespec now{};
-  ::clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-  return now.tv_nsec;
-}
-
 class ReliableTransport final : public Transport {
  public:
   ReliableTransport(TransportContext& context, Port port, const Wishes& wishes,
@@ -31,7 +24,9 @@ class ReliableTransport final : public Transport {
     return {.max_transfer = device_.max_transfer(),
             .max_message = kMaxMessage,
             .immediate_bits = 32,
-            .atomics = device_.has_atomics()};
+            .atomics = device_.has_atomics(),
+            .max_inline_write = switchboard_.inline_limit(),
+            .announces_only_urgent = receiver_.announces_only_urgent()};
   }
 
   std::unique_ptr<LocalMemory> register_memory(const MemoryRange& range) override {
@@ -45,7 +40,7 @@ class ReliableTransport final : public Transport {
   std::size_t post(Lane lane, Rank peer, std::span<const Operation> operations,
                    const Message& trailer) override {
     if (SendLane* sender = switchboard_.lane(lane)) [[likely]] {
-      if (const auto accepted = sender->post(peer, operations, trailer)) return *accepted;
+      return sender->post(peer, operations, trailer);
     }
     switchboard_.request(lane, peer);
     return 0;
@@ -68,9 +63,7 @@ class ReliableTransport final : public Transport {
     }
 
     // Events cost a system call to look for, and nobody sleeps on them while a thread polls.
-    const long tick = coarse_tick();
-    if (tick != last_tick_ || switchboard_.is_wiring()) {
-      last_tick_ = tick;
+    if (switchboard_.is_wiring() || (++polls_ % kPollsPerClockReading == 0 && tick_has_passed())) {
       switchboard_.for_each_lane([&](SendLane& lane) { worked |= lane.try_reap(); });
       worked |= switchboard_.handle_events();
     }
@@ -103,11 +96,21 @@ class ReliableTransport final : public Transport {
   }
 
  private:
+  static constexpr unsigned kPollsPerClockReading = 32;
+
+  // Once in a few milliseconds.
+  bool tick_has_passed() {
+    timespec now{};
+    ::clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    return std::exchange(last_tick_, now.tv_nsec) != now.tv_nsec;
+  }
+
   Device device_;
   Receiver receiver_;
   Switchboard switchboard_;
   DescriptorSet sleep_set_;
   alignas(kCacheSeparation) SpinLock polling_;
+  unsigned polls_ = 0;
   long last_tick_ = 0;
 };
 
