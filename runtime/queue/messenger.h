@@ -30,6 +30,20 @@ class Messenger {
     queue_.submit(stream);
   }
 
+  // From inside a poll: a short record waits for the end of it, to share a message with others.
+  template <typename Body>
+  void send_after_poll(Rank peer, const Body& body, ByteView payload, unsigned argument = 0) {
+    const Record record(body, payload.size(), argument);
+    const BiasedLock::Guard guard(queue_.lock());
+    Stream& stream = queue_.stream_to(peer);
+    if (stream.may_hold(payload.size())) {
+      stream.hold_record(bytes_of(record), payload);
+    } else {
+      stream.send_record(bytes_of(record), payload, true);
+    }
+    queue_.submit(stream);
+  }
+
   // For bulk data: false, and no copy, while the transport has no room.
   template <typename Body>
   bool try_send(Rank peer, const Body& body, ByteView payload) {

@@ -48,7 +48,8 @@ void Receiver::handle(Rank sender, const RecordHeader& header, ByteReader body) 
     case RecordType::write:
       return write(body);
     case RecordType::read:
-      return answer(read(sender, body.get<ReadRecord>()), true);
+      return messenger_.send_after_poll(sender, read(sender, body.get<ReadRecord>()), {},
+                                        header.argument);
     case RecordType::atomic: {
       // The program may see the result and leave at once; gaspi_proc_term waits for this section.
       const ReadSection section;
@@ -78,8 +79,12 @@ AnswerRecord Receiver::read(Rank sender, const ReadRecord& record) {
   if (segment == nullptr || !fits(record.source_offset, record.size, segment->size())) {
     return {record.question, 0, 0};
   }
-  messenger_.write(sender, record.target, record.target_offset,
-                   {segment->data() + record.source_offset, record.size}, {});
+  const ByteView data(segment->data() + record.source_offset, record.size);
+  if (data.size() <= messenger_.max_payload<WriteRecord>(sender)) {
+    messenger_.send_after_poll(sender, WriteRecord{record.target, record.target_offset, {}}, data);
+  } else {
+    messenger_.write(sender, record.target, record.target_offset, data, {});
+  }
   return {record.question, 1, 0};
 }
 

@@ -135,6 +135,7 @@ class Stream {
   Cursor pack(Cursor cursor);
   void commit_packed(Cursor end);
   bool ask(Request& request);
+  bool ask_for_reads();
   bool post_atomic(Request& request, const Attachment& attachment);
   bool post_fence();
   bool device_writes_have_landed();
@@ -191,6 +192,7 @@ class Stream {
   bool unconfirmed_ = false;
   std::uint64_t asked_ = 0;
   std::uint64_t answered_ = 0;
+  std::uint64_t read_load_ = 0;  // put on the peer since it had last answered everything
 
   // The peer's CPU applies packed writes, possibly after a device has applied later ones. So
   // nothing else may touch these ranges before a question has been answered.

@@ -219,26 +219,49 @@ bool Stream::post_question(const Body& body) {
 
 // Flushes, and the reads and atomics that the peer's CPU must do.
 bool Stream::ask(Request& request) {
-  const std::uint64_t question = asked_ + 1;
-  std::uint64_t size = 0;
-  if (request.kind == Work::Kind::read) {
-    if (answered_ < asked_) return false;
-    size = std::min(request.size - request.bytes_posted, kMaxReadByMessage);
-    const ReadRecord read{question,
-                          request.remote,
-                          request.remote_offset + request.bytes_posted,
-                          request.local->name(),
-                          request.local_offset + request.bytes_posted,
-                          size};
-    if (!post_question(read)) return false;
-  } else if (request.kind == Work::Kind::atomic) {
-    if (!post_question(AtomicRecord{question, atomic_of(request)})) return false;
-  } else if (!post_question(QuestionRecord{question})) {
-    return false;
+  if (request.kind == Work::Kind::read) return ask_for_reads();
+  const bool posted = request.kind == Work::Kind::atomic
+                          ? post_question(AtomicRecord{asked_ + 1, atomic_of(request)})
+                          : post_question(QuestionRecord{asked_ + 1});
+  if (!posted) return false;
+  request.question = asked_;
+  mark_posted();
+  return true;
+}
+
+// A run of reads in one message. One that takes several pieces is alone with each.
+bool Stream::ask_for_reads() {
+  constexpr std::uint64_t kOverhead = 256;  // of a read, at its owner
+  const auto piece_of = [](const Request& request) {
+    return std::min(request.size - request.bytes_posted, kMaxReadByMessage);
+  };
+  Packet& packet = shared_.packet;
+  packet.start(route_.capabilities.max_message);
+  std::uint64_t load = answered_ == asked_ ? 0 : read_load_;
+  std::uint64_t question = asked_;
+  for (const Request* request = unposted_;
+       request != nullptr && request->kind == Work::Kind::read &&
+       choose_path(*request).path == Path::message && packet.room() >= sizeof(Record<ReadRecord>) &&
+       load + piece_of(*request) <= kMaxReadByMessage;
+       request = request->next) {
+    const ReadRecord read{++question,
+                          request->remote,
+                          request->remote_offset + request->bytes_posted,
+                          request->local->name(),
+                          request->local_offset + request->bytes_posted,
+                          piece_of(*request)};
+    packet.add(bytes_of(Record(read, 0, shared_.lane)), {}, true);
+    load += read.size + kOverhead;
   }
-  request.question = question;
-  request.bytes_posted += size;
-  if (request.bytes_posted == request.size) mark_posted();
+  if (packet.empty() || post({}, packet.message()) == 0) return false;
+  read_load_ = load;
+  unconfirmed_ = packed_since_fence_ = false;
+  while (asked_ < question) {
+    Request& request = *unposted_;
+    request.question = ++asked_;
+    request.bytes_posted += piece_of(request);
+    if (request.bytes_posted == request.size) mark_posted();
+  }
   return true;
 }
 
