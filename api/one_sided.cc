@@ -81,7 +81,7 @@ Status post_list(Runtime& runtime, Work::Kind kind, gaspi_queue_id_t queue, Rank
   std::array<Transfer, kMaxListItems> transfers;
   std::size_t count = 0;
   for (std::size_t item = 0; item < list.items; ++item) {
-    if (list.sizes[item] == 0) continue;
+    if (list.sizes[item] == 0) continue;  // unchecked, unlike a single empty transfer
     transfers[count++] = {list.local_segments[item], list.local_offsets[item],
                           list.remote_segments[item], list.remote_offsets[item], list.sizes[item]};
   }

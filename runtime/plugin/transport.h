@@ -39,7 +39,7 @@ struct Capabilities {
 
   // Towards one peer on one lane: writes land in order, a read sees earlier writes, and messages
   // and immediates arrive in order and after earlier writes. If false, only messages keep their
-  // order, and the core flushes between a write and a later message.
+  // order, and the core flushes between a write and a later message or overlapping transfer.
   bool ordered = true;
 
   // `fetch_add` and `compare_swap` work towards every rank, this one included.

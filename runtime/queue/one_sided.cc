@@ -76,7 +76,7 @@ Status OneSided::post(Work::Kind kind, std::uint8_t queue_id, Rank peer,
     last = append({}, announced);
   }
   last->ends_operation = true;
-  if (announcement != nullptr) last->notice = announcement->notice;
+  if (announcement != nullptr) stream.notify_after_last(announcement->notice);
   if (tag != 0) {
     last->tag = tag;
     queue->mark_tagged(last->tagged_entries = entries);

@@ -15,7 +15,7 @@ struct Transfer {
   std::uint64_t size;
 };
 
-// In the peer's segment after writes; in this rank's after reads.
+// A Notice and the segment that it is set in: the peer's after writes, this rank's after reads.
 struct Announcement {
   std::uint8_t segment;
   Notice notice;
@@ -61,7 +61,7 @@ class OneSided {
     Segment* local = nullptr;
     if (transfer != nullptr) {
       local = segments_.find(transfer->local_segment);
-      if (local == nullptr || transfer->size - 1 >= max_transfer_ ||
+      if (local == nullptr || transfer->size == 0 || transfer->size > max_transfer_ ||
           !fits(transfer->local_offset, transfer->size, local->size()) ||
           !fits(transfer->remote_offset, transfer->size, remote->descriptor.size)) {
         return false;

@@ -181,6 +181,7 @@ bool Queue::has_failed() {
 
 void Queue::abandon(Rank peer) {
   const BiasedLock::Guard guard(lock_);
+  // Also an idle stream has questions and ranges to forget.
   if (const auto found = streams_.find(peer); found != streams_.end()) found->second.advance();
   advance_streams();
 }

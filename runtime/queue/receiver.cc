@@ -55,7 +55,7 @@ void Receiver::handle(Rank sender, const RecordHeader& header, ByteReader body) 
       const ReadSection section;
       return answer(apply(body.get<AtomicRecord>()), true);
     }
-    case RecordType::flush:
+    case RecordType::question:
       return answer({body.get<QuestionRecord>().question, 1, 0}, false);
     default:
       return queues_.lane(header.argument).take_answer(sender, body.get<AnswerRecord>());

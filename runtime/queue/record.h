@@ -14,7 +14,7 @@ enum class RecordType : std::uint8_t {
   write,           // WriteRecord, data
   read,            // ReadRecord; the owner writes the data back, then answers
   atomic,          // AtomicRecord; answered with the old value
-  flush,           // QuestionRecord; answered once all before it has taken effect
+  question,        // QuestionRecord; answered once all before it has taken effect
   answer,          // AnswerRecord
   passive,         // see passive/
   collective,      // see collective/
@@ -73,7 +73,7 @@ struct WriteRecord {
 };
 
 struct QuestionRecord {
-  static constexpr RecordType kType = RecordType::flush;
+  static constexpr RecordType kType = RecordType::question;
   std::uint64_t question;
 };
 

@@ -16,7 +16,7 @@ struct AtomicResult {
   std::uint64_t old_value = 0;
 };
 
-// What was posted and could not be done at once.
+// What a call asks of a stream.
 struct Work {
   enum class Kind : std::uint8_t { write, read, atomic, flush, record };
 
@@ -94,6 +94,7 @@ struct Request : Work {
 // A queue's requests. Room for a full queue is set aside at the start, and touched as it is needed.
 class RequestPool {
  public:
+  // A quarter more, for the deque's own blocks.
   explicit RequestPool(std::size_t expected) : memory_(expected * sizeof(Request) * 5 / 4) {}
 
   Request& take(const Work& work) {

@@ -30,6 +30,14 @@ class Retirement {
 // One queue's requests to one peer, oldest first. It picks each request's path (a copy through a
 // mapping, an operation of the device, or a record in a message) and keeps the paths in order.
 // It lives under its queue's lock.
+//
+//   packed    sent inside a message, for the peer's CPU to apply
+//   held      a small write that waits for company in a message
+//   question  a record that the peer answers once all before it has taken effect
+//   flush     a request that ends with such an answer; a *device* flush is the transport's own
+//   fence     a question that only clears `packed_`
+//   retired   ended, and out of the stream
+//   settled   idle, and all that was sent is known to have taken effect
 class Stream {
  public:
   // What the streams of a queue share.
@@ -52,6 +60,10 @@ class Stream {
   bool is_clear() const { return unposted_ == nullptr && is_healthy(); }
 
   Request& append(const Work& work);
+  void notify_after_last(Notice notice) {
+    tail_->notice = notice;
+    if (tail_->notifies_here()) last_notifying_read_ = appended_;
+  }
 
   // For the short way, on a stream that is clear. What the transport refuses leaves no trace.
   bool takes_whole(const Work& work, const Operation& operation) const;
@@ -74,10 +86,14 @@ class Stream {
   void send_record(ByteView fixed, ByteView payload, bool needs_flush);
 
   // Appends a copy that waits for company, as a small write does.
-  bool may_hold(std::size_t size) const { return size < route_.capabilities.max_packed_write / 32; }
+  bool may_hold(std::size_t size) const {
+    constexpr std::size_t kFewestInMessage = 32;
+    return size < route_.capabilities.max_packed_write / kFewestInMessage;
+  }
   void hold_record(ByteView fixed, ByteView payload);
 
-  // Posts and retires what it can. Returns whether anything moved.
+  // Posts and retires what it can, or abandons it if the peer is unreachable. Returns whether
+  // anything moved.
   bool advance() { return is_clear() && !awaits_fence() ? retire_finished() : post_and_retire(); }
   void request_completion() {
     if (is_healthy()) route_.transport->request_completion(shared_.lane, peer_);
@@ -131,7 +147,6 @@ class Stream {
   bool post_next();
   void copy_directly(Request& request, const Attachment& attachment) const;
   bool post_batch();
-
   Cursor pack(Cursor cursor);
   void commit_packed(Cursor end);
   bool ask(Request& request);

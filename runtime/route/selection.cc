@@ -14,10 +14,11 @@ constexpr const char* kDefaultLocal = "shm";
   throw Error(Status::bad_environment, text("GASPI_TRANSPORT={:?}: {}", setting, cause));
 }
 
-std::string usable_names(const PluginLoader& loader) {
+std::string usable_names(const PluginLoader& loader, bool networks_only = false) {
   std::vector<std::string> names;
   for (const Candidate& candidate : loader.query_all(Transport::kFramework)) {
-    if (candidate.offer.accepted()) names.push_back(candidate.name);
+    if (candidate.offer.accepted() && !(networks_only && candidate.offer.host_only))
+      names.push_back(candidate.name);
   }
   return names.empty() ? "none" : join(names, ", ");
 }
@@ -48,7 +49,7 @@ TransportMenu survey_named(const PluginLoader& loader, const std::string& settin
   }
   if (spans_hosts && menu.networks.empty()) {
     refuse(setting, text("it reaches no other host, and this job has several; add one of {}",
-                         usable_names(loader)));
+                         usable_names(loader, true)));
   }
   if (!spans_hosts && menu.local) menu.networks.clear();
   return menu;

@@ -123,6 +123,15 @@ TEST_F(BetweenHosts, HeatSolverMatchesItsSerialRun) {
   EXPECT_THAT(outcome.out, HasSubstr("matches the serial run"));
 }
 
+TEST_F(BetweenHosts, SharedMemoryAloneIsRefusedWithTheNetworksToAdd) {
+  make_hosts(2);
+  const std::string machines = cluster_->folder().write("machines", "node[0-1]");
+  const Outcome outcome = run(mark_.put_on(cluster_->on(
+      0, gaspi_run({"-m", machines, "--transport", "shm", runfile("examples/heat")}))));
+  EXPECT_NE(outcome.status, 0);
+  EXPECT_THAT(outcome.err, testing::ContainsRegex("add one of ofi(, roce|, verbs)*\n"));
+}
+
 TEST_F(BetweenHosts, RanksFindAnInterfaceThatReachesThePeer) {
   make_hosts(2, Cluster::Wiring::several_networks);
   EXPECT_THAT(run(job("node[0-1]:2", {probe(), "sum"})), Prints(sums(4)));

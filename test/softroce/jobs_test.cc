@@ -165,6 +165,10 @@ TEST_P(Job, FollowsAWishedGidThatHasComeBack) {
   expect_success(scenario("port_flap"), {{"GASPI_IB_GID_INDEX", split(index.out, '\n').at(0)}});
 }
 
+TEST_P(Job, TheServiceThreadSleepsWhileTheProgramPolls) { expect_success(scenario("undisturbed")); }
+
+TEST_P(Job, ALateBarrierOnADeletedGroupBreaksNoLink) { expect_success(scenario("late_barrier")); }
+
 TEST_P(Job, AsksLittleOfTheAdapter) {
   struct Row {
     double posts = -1, work_requests = -1, signalled = -1;

@@ -144,13 +144,14 @@ TEST_P(Plugin, ASlowReceiverLosesNothing) {
   }
 }
 
-TEST_P(Plugin, ASleeperIsWokenByMessagesAndOnlyByManyImmediates) {
+TEST_P(Plugin, ASleeperIsWokenByUrgentMessagesAndOnlyByManyImmediates) {
   greet(a, b);
-  for (std::size_t round = 0, id = 0; round < 2; ++round) {
+  for (std::size_t round = 0, id = 1; round < 2; ++round) {
     put_to_sleep(b);
     for (int count = 0; count < 100; ++count) a.post(0, 1, {notified_write(id++)});
+    ASSERT_EQ(a.transport->post(0, 1, {}, {bytes_of(round), {}, false}), 1);
     a.post(0, 1, {a.operation(Opcode::flush, id++, b)});
-    wait_for(a, 1, id);
+    wait_for(a, 1, id - 1);
     EXPECT_FALSE(is_woken(b, 0));
     for (int count = 0; count < 300; ++count) a.post(0, 1, {notified_write(id++)});
     EXPECT_TRUE(is_woken(b, 60000));

@@ -1,15 +1,19 @@
 // The ranks of jobs_test's jobs. The first argument names the scenario.
 #include <GASPIX.h>
+#include <sched.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
 #include <map>
 
 #include "runtime/base/text.h"
 #include "test/conformance/harness/segment.h"
 #include "test/softroce/counters.h"
 #include "test/softroce/verbs_watch.h"
+#include "test/support/files.h"
 #include "test/support/process.h"
 
 namespace gasket::test {
@@ -78,6 +82,66 @@ void wait_until_only_listeners_are_left() {
       return id.find("state LISTEN") != std::string::npos;
     });
   });
+}
+
+long service_thread_wake_ups() {
+  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
+    const std::string status = read_file(task.path() / "status");
+    constexpr std::string_view kField = "\nvoluntary_ctxt_switches:";
+    if (status.starts_with("Name:\tgasket-service")) {
+      return std::stol(status.substr(status.find(kField) + kField.size()));
+    }
+  }
+  require(false, "there is a service thread");
+  return 0;
+}
+
+// A service thread that followed the program's polls would wake once a millisecond or more.
+void stay_undisturbed() {
+  create_segment();
+  const auto exchange = [] {
+    for (int round = 0; round < 150; ++round) {
+      there_and_back(round);
+      notify(0, next_rank(), 1, 1000);
+      take(0, 1);
+      sum_over(GASPI_GROUP_ALL, 1);
+    }
+  };
+  exchange();
+  const auto start = std::chrono::steady_clock::now();
+  const long before = service_thread_wake_ups();
+  exchange();
+  const long wake_ups = service_thread_wake_ups() - before;
+  const long allowed =
+      10 + (std::chrono::steady_clock::now() - start) / std::chrono::milliseconds(20);
+  require(wake_ups <= allowed, text("{} wake-ups are no more than {}", wake_ups, allowed).c_str());
+}
+
+// Rank 1 is stopped while rank 0 deletes the group, and enters its barrier before it knows.
+void late_barrier() {
+  const auto stopped = pid_t(sum_over(GASPI_GROUP_ALL, my_rank() == 1 ? ::getpid() : 0));
+  for (int round = 0; round < 5; ++round) {
+    std::optional<Group> group(std::in_place, all_ranks());
+    barrier(*group);
+    barrier();
+    if (my_rank() == 1) {
+      // The service thread gets the core only when this one leaves it.
+      const sched_param first{.sched_priority = 1};
+      require(::sched_setscheduler(0, SCHED_FIFO, &first) == 0, "this thread goes first");
+      ::raise(SIGSTOP);
+      returns(GASPI_TIMEOUT, gaspi_barrier(*group, GASPI_TEST));
+      const sched_param usual{};
+      ::sched_setscheduler(0, SCHED_OTHER, &usual);
+    } else {
+      sleep_until([&] {
+        return read_file(text("/proc/{}/status", stopped)).find("(stopped)") != std::string::npos;
+      });
+      group.reset();
+      ::kill(stopped, SIGCONT);
+    }
+    barrier();
+    require(corrupt_ranks().empty(), "the link is whole");
+  }
 }
 
 // No rank starts the ring before all have counted.
@@ -159,6 +223,8 @@ int main(int count, char** arguments) {
       {"configured_path", print_path},
       {"no_inline", write_little},
       {"ring", ring},
+      {"undisturbed", stay_undisturbed},
+      {"late_barrier", late_barrier},
       {"large_segment", [] { create_segment(64 * kMiB); }},
       {"queue_pair_error", queue_pair_error},
       {"port_down", port_down},
