@@ -230,6 +230,8 @@ TEST(Selection, RanksTakeTheAdapterBesideTheirCpus) {
               Contains(HasSubstr("using rxe1")).Times(2));
 }
 
+TEST(Verbs, RunsOnAnAdapterThatTakesNothingInline) { succeed_on_verbs("no_inline"); }
+
 TEST(Selection, AnEthernetPortMeansRoceBetweenHosts) {
   const Outcome outcome =
       launch(2, scenario("talk", {runfile("test/softroce/as_own_host"), "1"}), {});
