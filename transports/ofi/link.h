@@ -22,7 +22,10 @@ struct Link {
   // The state of this rank's traffic to the peer, which a reset forgets.
   struct Outgoing {
     OutgoingStream stream;
-    bool asked_for_address = false;
+    Clock::time_point asked_at;  // for the peer's address, and its greeting
+    bool owes_greeting = false;
+    bool is_greeted = false;
+    std::uint16_t messages_at_last_look = 0;
     bool connected = false;  // the provider has accepted something
     bool failed = false;
     unsigned requests = 0;                      // that the provider holds

@@ -12,12 +12,15 @@ namespace {
 // The first byte of a control message.
 enum class Subject : std::uint8_t { address_wanted, address, failure };
 
+constexpr std::chrono::seconds kTimeForGreeting{1};
+
 }  // namespace
 
 OfiTransport::OfiTransport(TransportContext& context)
     : context_(context),
       provider_(context.services()),
       traits_(provider_.info()),
+      greets_(traits_.over_tcp && provider_.name() != "sockets"),
       inject_size_(std::min(provider_.info().tx_attr->inject_size, kLongestInject)),
       rank_(std::uint16_t(context.rank())),
       proof_(context.job_token()[0]),
@@ -46,10 +49,21 @@ Link& OfiTransport::link_to(Rank peer) {
   return *link;
 }
 
+// When both ends connect at once, `net` may take a message on the connection that it then closes.
+// So over TCP the lower rank connects, with a header, and the other waits for that greeting.
+bool OfiTransport::is_open(const Link& link) const {
+  return link.has_address() && (!greets_ || rank_ <= link.peer || link.outgoing.is_greeted);
+}
+
 bool OfiTransport::is_usable(Link& link) {
   if (link.outgoing.failed) return false;
-  if (link.has_address()) return true;
-  if (!std::exchange(link.outgoing.asked_for_address, true)) {
+  if (link.outgoing.owes_greeting) link.outgoing.owes_greeting = !transmit(link, {});
+  if (is_open(link)) return !link.outgoing.owes_greeting;
+  // A greeting may be lost with a connection that has broken.
+  const Clock::time_point now = Clock::now();
+  const bool has_asked = link.outgoing.asked_at != Clock::time_point();
+  if (!has_asked || (link.has_address() && now - link.outgoing.asked_at >= kTimeForGreeting)) {
+    link.outgoing.asked_at = now;
     context_.send_control(link.peer, bytes_of(Subject::address_wanted));
   }
   return false;
@@ -108,6 +122,10 @@ void OfiTransport::handle_control(ControlMessage message) {
     if (is_first_contact) link.endpoint = &endpoint_towards(message);
     if (is_first_contact || subject == Subject::address_wanted) send_address(link);
     if (subject == Subject::address) take_address(link, reader);
+    if (greets_ && rank_ < link.peer && link.has_address()) {
+      link.outgoing.owes_greeting = true;
+      list_as_owed(link);
+    }
   } catch (const Error& error) {
     fail_both_ends(link, 0, error.what());
   }

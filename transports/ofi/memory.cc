@@ -43,6 +43,7 @@ void OfiTransport::deregister(Registration& registration) {
   registration.handle.reset();
   if (!traits_.over_tcp) return;
 
+  poll();  // for the greeting that a peer's first transfer comes behind
   std::vector<const Link*> fenced;
   for (const std::unique_ptr<Link>& link : links_) {
     if (link && start_fence(*link)) fenced.push_back(link.get());
@@ -60,7 +61,7 @@ void OfiTransport::deregister(Registration& registration) {
 
 // A provider that refuses the read has no connection, and so no transfer under way.
 bool OfiTransport::start_fence(Link& link) {
-  if (!link.has_address() || link.fencing || link.given_up) return false;
+  if (!is_open(link) || link.fencing || link.given_up) return false;
   Request* request = requests_.take(Request::Kind::fence);
   if (request == nullptr) return false;
   request->link = &link;

@@ -66,6 +66,17 @@ std::vector<sockaddr_storage> listeners() {
   return addresses;
 }
 
+std::vector<int> connections() {
+  std::vector<int> files;
+  for (int file = 0; file < 1024; ++file) {
+    sockaddr_storage peer{};
+    socklen_t size = sizeof peer;
+    if (::getpeername(file, reinterpret_cast<sockaddr*>(&peer), &size) != 0) continue;
+    if (peer.ss_family != AF_UNIX) files.push_back(file);
+  }
+  return files;
+}
+
 std::set<std::string> listening_addresses() {
   std::set<std::string> addresses;
   for (const sockaddr_storage& address : listeners()) {
@@ -402,8 +413,42 @@ TEST_P(TcpProvider, APeerThatCannotBeConnectedIsReported) {
   EXPECT_TRUE(serve_until([&] { return origin.failures.contains(target.rank()); }));
 }
 
+// Were both to connect at once, the provider could lose a message.
+TEST_P(CurrentTcpProvider, TheHigherRankDoesNotConnect) {
+  TestRank &lower = add(), &higher = add();
+  const auto is_taken = [&] {
+    return higher.transport->post(0, lower.rank(), {}, {bytes_of(kMiB), {}}) == 1;
+  };
+  EXPECT_FALSE(is_taken());
+  lower.serve();  // gives its address
+  idle_ = &lower;
+  EXPECT_FALSE(serve_until(is_taken, 100ms));
+  EXPECT_THAT(connections(), testing::IsEmpty());
+  idle_ = nullptr;
+  EXPECT_TRUE(serve_until(is_taken));
+}
+
+TEST_P(CurrentTcpProvider, TheLossOfALastMessageIsReported) {
+  TestRank &origin = add(), &target = add();
+  exchange(origin, target);
+  ASSERT_EQ(origin.transport->post(0, target.rank(), {}, {bytes_of(kMiB), {}}), 1);
+  idle_ = &target;
+  ASSERT_TRUE(serve_until([] {
+    char stolen[1024];
+    return std::ranges::any_of(connections(), [&](int file) {
+      return ::recv(file, stolen, sizeof stolen, MSG_DONTWAIT) > 0;
+    });
+  }));
+  idle_ = nullptr;
+  const auto is_reported = [&] {
+    origin.transport->arm();
+    return target.failures.contains(origin.rank());
+  };
+  EXPECT_TRUE(serve_until(is_reported, 20s));
+}
+
 TEST_P(TcpProvider, AMessageFromAnotherJobIsDropped) {
-  TestRank &member = add(), &colleague = add(), &stranger = add({.settings = {}, .token = 1});
+  TestRank &stranger = add({.settings = {}, .token = 1}), &member = add(), &colleague = add();
   send(stranger, member);
   serve_for(100ms);
   EXPECT_EQ(member.messages, 0);

@@ -86,6 +86,7 @@ class OfiTransport final : public Transport {
   // links.cc
   Link& link_to(Rank peer);
   Link* find_link(Rank peer) const { return peer < links_.size() ? links_[peer].get() : nullptr; }
+  bool is_open(const Link& link) const;
   bool is_usable(Link& link);
   Endpoint& endpoint_at(const std::string& address);
   Endpoint& endpoint_towards(const ControlMessage& message);
@@ -106,6 +107,7 @@ class OfiTransport final : public Transport {
   bool transmit(Link& link, const Message& message);
   bool send_probe(Link& link);
   void probe_if_overdue(Link& link);
+  void probe_quiet_links();
   Request* take_request(Link& link, Request::Kind kind);
   bool accepted(Link& link, ssize_t result, Request* request);
   void count_post(const Request* request);
@@ -121,6 +123,7 @@ class OfiTransport final : public Transport {
   void let_in(Request& request);
   void finish(Request& request, int error);
   void count_delivery(Request& request);
+  void list_as_owed(Link& link);
   void send_answers();
 
   // memory.cc
@@ -129,6 +132,7 @@ class OfiTransport final : public Transport {
   TransportContext& context_;
   const Provider provider_;
   const Traits traits_;
+  const bool greets_;  // see `is_open`; on `sockets`, a write can overtake the greeting
   const std::size_t inject_size_;
   const std::uint16_t rank_;
   const std::uint64_t proof_;
@@ -147,6 +151,8 @@ class OfiTransport final : public Transport {
   std::vector<Failure> failures_;  // not reported yet
   bool needs_polling_ = false;
   bool armed_ = false;
+  unsigned polls_ = 0;
+  Clock::time_point last_look_;  // for quiet links
   Counters counters_;
 
   // Held through `progress`, so that messages reach the core in order without `lock_`.

@@ -10,6 +10,7 @@ namespace {
 // For each endpoint. When they run out, the provider holds messages back or buffers them.
 constexpr unsigned kPostedReceives = 16;
 constexpr std::size_t kCompletionBatch = 64;
+constexpr unsigned kPollsPerLook = 4096;  // at the clock, on a rank that is too busy to sleep
 
 const Header& header_of(const Request& request) {
   return *reinterpret_cast<const Header*>(request.buffer);
@@ -28,6 +29,7 @@ bool OfiTransport::progress() {
   lock_.let_waiters_in();
   std::unique_lock guard(lock_);
   const bool polled = poll();
+  if (++polls_ % kPollsPerLook == 0) probe_quiet_links();
   if (inbox_.empty() && failures_.empty()) {
     send_answers();
     return polled;
@@ -52,6 +54,7 @@ bool OfiTransport::progress() {
 bool OfiTransport::arm() {
   const std::lock_guard guard(lock_);
   for (auto& [address, endpoint] : endpoints_) post_receives(endpoint);
+  probe_quiet_links();
   armed_ = !std::exchange(needs_polling_, false) && inbox_.empty() && failures_.empty() &&
            (endpoints_.empty() || domain_.prepare_to_sleep());
   return armed_;
@@ -124,6 +127,7 @@ void OfiTransport::admit(Request& request, std::size_t size) {
   const Header& header = header_of(request);
   Link* link = size >= sizeof header && header.proof == proof_ ? find_link(header.sender) : nullptr;
   if (link == nullptr) return requests_.give_back(request);
+  link->outgoing.is_greeted = true;
   request.kind = Request::Kind::received;
   request.link = link;
   request.size = size;
@@ -188,17 +192,20 @@ void OfiTransport::count_delivery(Request& request) {
     link.flushes.pop_front();
   }
   link.incoming.count_delivery(header, request.size > sizeof header);
-  if (link.incoming.owes_answer() && !std::exchange(link.listed_as_owed, true)) {
-    owed_.push_back(&link);
-  }
+  if (link.incoming.owes_answer()) list_as_owed(link);
   requests_.give_back(request);
+}
+
+void OfiTransport::list_as_owed(Link& link) {
+  if (!std::exchange(link.listed_as_owed, true)) owed_.push_back(&link);
 }
 
 void OfiTransport::send_answers() {
   if (owed_.empty()) return;
   std::erase_if(owed_, [this](Link* link) {
-    link->listed_as_owed = !link->outgoing.failed && link->incoming.owes_answer() &&
-                           !(is_usable(*link) && transmit(*link, {}));
+    if (is_usable(*link) && link->incoming.owes_answer()) transmit(*link, {});
+    link->listed_as_owed =
+        !link->outgoing.failed && (link->outgoing.owes_greeting || link->incoming.owes_answer());
     return !link->listed_as_owed;
   });
 }

@@ -146,6 +146,20 @@ void OfiTransport::probe_if_overdue(Link& link) {
   if (time_waited(link) >= kProbeInterval) send_probe(link);
 }
 
+// Nothing follows the last message to reveal its loss, and only its receiver may be waiting for it.
+void OfiTransport::probe_quiet_links() {
+  const Clock::time_point now = Clock::now();
+  if (now - last_look_ < kProbeInterval) return;
+  last_look_ = now;
+  for (const std::unique_ptr<Link>& link : links_) {
+    if (!link) continue;
+    const OutgoingStream& stream = link->outgoing.stream;
+    const bool is_quiet =
+        std::exchange(link->outgoing.messages_at_last_look, stream.messages) == stream.messages;
+    if (is_quiet && stream.delivered != stream.messages && is_usable(*link)) send_probe(*link);
+  }
+}
+
 bool OfiTransport::transmit(Link& link, const Message& message) {
   Header header{};
   header.proof = proof_;
