@@ -58,6 +58,8 @@ class Membership {
 
   PeerState state(Rank peer) const { return PeerState(flags_[peer].load()); }
 
+  const std::atomic<std::uint8_t>& flags_of(Rank peer) const { return flags_[peer]; }
+
   // How often the link to `peer` has broken, modulo 256. A repair may come before anybody has
   // looked.
   std::uint8_t breaks(Rank peer) const { return breaks_[peer]; }

@@ -114,8 +114,8 @@ struct Operation {
 struct Message {
   ByteView head;
   ByteView tail;
-  bool urgent =
-      true;  // if false, it may wait for the target's next `progress`, as an immediate may
+  // If false, it may wait for the target's next `progress`, as an immediate may.
+  bool urgent = true;
 
   std::size_t size() const { return head.size() + tail.size(); }
   bool empty() const { return head.empty(); }

@@ -8,13 +8,12 @@ namespace gasket {
 
 [[gnu::always_inline]] inline bool Stream::takes_whole(const Work& work,
                                                        const Operation& operation) const {
-  const Capabilities& can = route_.capabilities;
-  if (!is_clear() || !can.ordered || can.maps_memory || operation.size != work.size ||
-      operation.local_memory == nullptr || operation.remote_memory == nullptr) {
+  if (!is_clear() || work.size > longest_whole_ || operation.local_memory == nullptr ||
+      operation.remote_memory == nullptr) {
     return false;
   }
-  if (work.kind == Work::Kind::write &&
-      (work.size <= can.max_packed_write || (work.notice && !operation.has_immediate))) {
+  if (work.kind == Work::Kind::write && (work.size <= route_.capabilities.max_packed_write ||
+                                         (work.notice && !operation.has_immediate))) {
     return false;
   }
   return packed_.empty() || !packed_.overlaps(work.remote.id, work.remote_offset, work.size);

@@ -52,11 +52,19 @@ class Stream {
   };
 
   Stream(Shared& shared, Rank peer, const Route& route)
-      : shared_(shared), peer_(peer), route_(route) {}
+      : shared_(shared),
+        peer_(peer),
+        lane_(shared.lane),
+        route_(route),
+        transport_(*route.transport),
+        peer_flags_(shared.membership.flags_of(peer)),
+        longest_whole_(route.capabilities.ordered && !route.capabilities.maps_memory
+                           ? route.capabilities.max_transfer
+                           : 0) {}
 
   Rank peer() const { return peer_; }
   const Route& route() const { return route_; }
-  bool is_healthy() const { return shared_.membership.state(peer_).healthy(); }
+  bool is_healthy() const { return PeerState(peer_flags_).healthy(); }
   bool is_clear() const { return unposted_ == nullptr && is_healthy(); }
 
   Request& append(const Work& work);
@@ -68,14 +76,14 @@ class Stream {
   // For the short way, on a stream that is clear. What the transport refuses leaves no trace.
   bool takes_whole(const Work& work, const Operation& operation) const;
   [[gnu::always_inline]] bool post_inline(const Operation& operation) {
-    if (hand_over({&operation, 1}, {}) == 0) return false;
+    if (hand_over({&operation, 1}, kNoMessage) == 0) return false;
     return needs_flush_ = unconfirmed_ = true;
   }
   Request* post_and_append(const Work& work, Operation& operation);
   [[gnu::always_inline]] bool post_for(Request& request, Operation& operation) {
     request.begin_operation();
     operation.cookie = &request;
-    if (hand_over({&operation, 1}, {}) != 0) return true;
+    if (hand_over({&operation, 1}, kNoMessage) != 0) return true;
     --request.operations_under_way;
     return false;
   }
@@ -96,7 +104,7 @@ class Stream {
   // anything moved.
   bool advance() { return is_clear() && !awaits_fence() ? retire_finished() : post_and_retire(); }
   void request_completion() {
-    if (is_healthy()) route_.transport->request_completion(shared_.lane, peer_);
+    if (is_healthy()) transport_.request_completion(lane_, peer_);
   }
   void take_answer(const AnswerRecord& answer);
 
@@ -129,6 +137,8 @@ class Stream {
   bool listed_unsettled = false;
 
  private:
+  static constexpr Message kNoMessage{};
+
   enum class Path { blocked, refused, none, mapped, device, message };
   struct Choice {
     Path path;
@@ -157,7 +167,7 @@ class Stream {
   std::size_t post(std::span<const Operation> operations, const Message& trailer);
   std::size_t hand_over(std::span<const Operation> operations, const Message& trailer) {
     remote_order::release();
-    return route_.transport->post(shared_.lane, peer_, operations, trailer);
+    return transport_.post(lane_, peer_, operations, trailer);
   }
   template <typename Body>
   bool post_question(const Body& body);
@@ -191,7 +201,11 @@ class Stream {
 
   Shared& shared_;
   const Rank peer_;
+  const Lane lane_;
   const Route& route_;
+  Transport& transport_;
+  const std::atomic<std::uint8_t>& peer_flags_;
+  const std::size_t longest_whole_;  // of the transfers that may take the short way
 
   Request* head_ = nullptr;
   Request* tail_ = nullptr;

@@ -211,7 +211,7 @@ void Stream::commit_packed(Cursor end) {
 
 template <typename Body>
 bool Stream::post_question(const Body& body) {
-  if (post({}, {bytes_of(Record(body, 0, shared_.lane)), {}}) == 0) return false;
+  if (post({}, {bytes_of(Record(body, 0, lane_)), {}}) == 0) return false;
   ++asked_;
   unconfirmed_ = packed_since_fence_ = false;
   return true;
@@ -250,7 +250,7 @@ bool Stream::ask_for_reads() {
                           request->local->name(),
                           request->local_offset + request->bytes_posted,
                           piece_of(*request)};
-    packet.add(bytes_of(Record(read, 0, shared_.lane)), {}, true);
+    packet.add(bytes_of(Record(read, 0, lane_)), {}, true);
     load += read.size + kOverhead;
   }
   if (packet.empty() || post({}, packet.message()) == 0) return false;

@@ -66,7 +66,8 @@ SendLane::SendLane(const Device& device, TransportContext& context, StagingPool&
 [[gnu::flatten]] std::size_t SendLane::post(Rank peer, std::span<const Operation> operations,
                                             const Message& trailer) {
   if (operations.size() != 1 || !trailer.empty()) return post_many(peer, operations, trailer);
-  return post_chain(peer, operations.first(1), {});
+  const Operation only = operations.front();
+  return post_chain(peer, {&only, 1}, {});
 }
 
 [[gnu::flatten, gnu::noinline]] std::size_t SendLane::post_many(
@@ -112,14 +113,14 @@ std::size_t SendLane::post_chain(Rank peer, std::span<const Operation> operation
   // Programs repeat themselves: where the last wait came, the next one is likely to. A signal there
   // saves the marker that `request_completion` would have to send.
   const bool wait_is_likely = burst_before < queue.last_burst && queue.burst >= queue.last_burst;
-  const std::uint32_t first = queue.posted;
+
   const std::uint32_t accepted = submit(queue, count, prompt || wait_is_likely);
   if (reads && queue.needs_signal && !std::exchange(queue.has_new_reads, true)) {
     queue.next_with_new_reads = std::exchange(with_new_reads_, &queue);
     has_new_reads_.store(true, std::memory_order_relaxed);
   }
   for (std::uint32_t index = 0; index < operations.size() && index < accepted; ++index) {
-    if (operations[index].cookie != nullptr && queue.at(first + index).kind == Kind::copied) {
+    if (goes_inline(operations[index]) && operations[index].cookie != nullptr) {
       context_.completed(operations[index].cookie, true);
     }
   }
@@ -183,7 +184,7 @@ bool SendLane::describe(SendQueue& queue, const Operation& operation, Slot& slot
       aim(work, operation.has_immediate ? IBV_WR_RDMA_WRITE_WITH_IMM : IBV_WR_RDMA_WRITE,
           target_of(operation));
       work.imm_data = htobe32(std::uint32_t(operation.immediate));
-      if (operation.size <= inline_limit_) {
+      if (goes_inline(operation)) {
         work.send_flags = IBV_SEND_INLINE;
         request.kind = Kind::copied;
         slot.pieces[0] = piece(operation.local, operation.size, 0);
@@ -321,7 +322,7 @@ bool SendLane::reap() {
     const bool succeeded = entry.status == IBV_WC_SUCCESS;
     if (!succeeded) [[unlikely]]
       note_failure(queue, request, entry.status);
-    for (std::uint32_t index = 0; index < earlier; ++index) retire_next(queue, true);
+    if (earlier != 0) retire_unsignalled(queue, earlier);
     retire_next(queue, succeeded);
     // The wait that was foreseen will find nothing to do, and so will not come here.
     if (queue.outstanding() == 0 && queue.burst == queue.last_burst) queue.burst = 0;
@@ -329,8 +330,12 @@ bool SendLane::reap() {
   return !batch.empty();
 }
 
+[[gnu::flatten]] void SendLane::retire_unsignalled(SendQueue& queue, std::uint32_t count) {
+  for (; count > 0; --count) retire_next(queue, true);
+}
+
 void SendLane::retire_next(SendQueue& queue, bool succeeded) {
-  const Request& request = queue.at(queue.retired++);
+  const Request request = queue.at(queue.retired++);
   std::uint64_t old_value = 0;
   if (request.kind == Kind::atomic) std::memcpy(&old_value, request.staging, sizeof old_value);
   forget(queue, request);
