@@ -39,6 +39,11 @@ std::optional<Rank> Mailboxes::attach_partners() {
   for (Step& step : steps_) {
     for (Link& target : step.targets) {
       channel_.watch(target.peer);
+      if (target.by_device) {
+        // Only started, so that the first barrier's steps do not each begin with a round trip.
+        const ReadSection section;
+        directory_.resolve(target.peer, target.window);
+      }
       if (target.memory != nullptr || !routes_.to(target.peer).capabilities.maps_memory) continue;
       auto window = directory_.hold(target.peer, target.window);
       if (!window) {

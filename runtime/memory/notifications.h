@@ -47,8 +47,11 @@ class Notifications {
       if (notification >= count_) return Status::bad_notification_id;
       old_value = segment->notifications()[notification].exchange(0, std::memory_order_acq_rel);
     }
-    // Some programs poll with this call alone.
-    if (old_value == 0) progress_.poll();
+    // Some programs poll with this call alone, and one that always finds a notification from its
+    // own host must not starve those from the network.
+    constexpr unsigned kTakenPerPoll = 64;
+    if (old_value == 0 || ++this_thread_slot().notifications_taken % kTakenPerPoll == 0)
+      progress_.poll();
     if (old_value != 0) remote_order::acquire();
     return Status::success;
   }

@@ -93,9 +93,10 @@ Status SegmentTable::remove(SegmentId id) {
   lock.lock();
   const auto removed = entries_.extract(found);
   lock.unlock();
-  std::erase_if(silent, [&](Rank peer) {
-    return !stays_open && (!was_open || &routes_.to(peer) != &routes_.network());
-  });
+  if (!stays_open) {
+    std::erase_if(silent,
+                  [&](Rank peer) { return !was_open || &routes_.to(peer) != &routes_.network(); });
+  }
   // The drain does not wait for requests to a peer that has been lost.
   const bool has_seen_loss = was_open && entry.epoch != membership_.epoch();
   deleted_.add({std::move(entry.segment), std::move(silent), has_seen_loss});

@@ -38,10 +38,12 @@ Stream& Queue::find_stream(Rank peer) {
 }
 
 void Queue::submit(Stream& stream) {
-  tally_ = {};
+  const bool had_tally = std::exchange(tally_, {}).request != nullptr;
   if (stream.has_backlog() && !stream.may_hold_back()) stream.advance();
   list(stream);
   publish(std::max(stream.demand(), demand_.load(std::memory_order_relaxed)));
+  // One that has been waited for would keep the queue from being idle.
+  if (had_tally) advance_streams();
 }
 
 Request* Queue::post_as_request(Stream& stream, const Work& work, Operation& operation) {

@@ -21,22 +21,25 @@ QueueSet::QueueSet(const Limits& limits, EventLoop& events, Progress& progress, 
     const Rank owner = message.sender;
     const auto name = ByteReader(message.bytes).get<SegmentName>();
     directory_.remove(owner, name);
+    // A successor may have displaced it already, while a post to it is still under way.
+    wait_for_readers();
     std::uint32_t lanes = kProgramLanes | 1U << kAtomicLane;
     if (name.id >= kFirstWindow) {
       lanes = routes.to(owner).capabilities.maps_memory ? 0 : 1U << kSystemLane;
     }
-    confirm_revocation(owner, name,
+    confirm_revocation(owner, name, lanes,
                        start_flush(lanes, [owner](Rank peer) { return peer == owner; }));
   });
 }
 
-void QueueSet::confirm_revocation(Rank owner, SegmentName name, FlushMarks marks) {
-  request_completion(kAllLanes);
+void QueueSet::confirm_revocation(Rank owner, SegmentName name, std::uint32_t lanes,
+                                  FlushMarks marks) {
+  request_completion(lanes);
   if (marks.reached()) {
     return channel_.confirm(owner, Topic::revoke_segment, std::bit_cast<std::uint64_t>(name));
   }
   events_.after(std::chrono::microseconds(500),
-                [=, this] { confirm_revocation(owner, name, marks); });
+                [=, this] { confirm_revocation(owner, name, lanes, marks); });
 }
 
 Status QueueSet::create(std::uint8_t& id) {

@@ -58,7 +58,7 @@ class QueueSet final : public ProgressSource {
     for (; lanes != 0; lanes &= lanes - 1) visit(*queues_[std::countr_zero(lanes)]);
   }
   void request_completion(std::uint32_t lanes) const;
-  void confirm_revocation(Rank owner, SegmentName name, FlushMarks marks);
+  void confirm_revocation(Rank owner, SegmentName name, std::uint32_t lanes, FlushMarks marks);
 
   EventLoop& events_;
   Progress& progress_;

@@ -17,7 +17,7 @@ inline void Stream::link(Request& request) {
   request.peer = peer_;
   ++appended_;
   if (unposted_ == nullptr) unposted_ = &request, held_bytes_ = 0;
-  notify_after_last(request.notice);
+  if (request.notifies_here()) last_notifying_read_ = appended_;
 
   if (request.kind == Kind::write) {
     held_bytes_ += sizeof(Record<WriteRecord>) + request.size;

@@ -80,6 +80,7 @@ class Stream {
     return needs_flush_ = unconfirmed_ = true;
   }
   Request* post_and_append(const Work& work, Operation& operation);
+  // `request` is posted already, and nothing has been flushed since.
   [[gnu::always_inline]] bool post_for(Request& request, Operation& operation) {
     request.begin_operation();
     operation.cookie = &request;

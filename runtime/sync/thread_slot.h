@@ -29,6 +29,8 @@ struct alignas(kCacheSeparation) ThreadSlot {
   std::atomic<const void*> held_lock{nullptr};
   std::atomic<std::uint32_t> lock_releases{0};
 
+  std::uint32_t notifications_taken = 0;
+
   std::atomic<bool> taken{true};
   ThreadSlot* next = nullptr;
 };

@@ -167,6 +167,10 @@ TEST_P(Job, FollowsAWishedGidThatHasComeBack) {
 
 TEST_P(Job, TheServiceThreadSleepsWhileTheProgramPolls) { expect_success(scenario("undisturbed")); }
 
+TEST_P(Job, OwnNotificationsDoNotStarveThoseOfTheNetwork) {
+  expect_success(scenario("own_notifications"));
+}
+
 TEST_P(Job, ALateBarrierOnADeletedGroupBreaksNoLink) { expect_success(scenario("late_barrier")); }
 
 TEST_P(Job, AsksLittleOfTheAdapter) {

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <filesystem>
 #include <map>
+#include <thread>
 
 #include "runtime/base/text.h"
 #include "test/conformance/harness/segment.h"
@@ -117,6 +118,31 @@ void stay_undisturbed() {
   require(wake_ups <= allowed, text("{} wake-ups are no more than {}", wake_ups, allowed).c_str());
 }
 
+// Rank 0 never has to wait, since it keeps notifying itself.
+void take_turns_with_own_notifications() {
+  constexpr int kMostTurns = 200;
+  create_segment();
+  for (int round = 1; round <= 5; ++round) {
+    there_and_back(0);
+    barrier();
+    if (my_rank() == 1) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));  // rank 0 stops polling
+      notify(0, 0, 1);
+      address_of(0)[0] = std::byte(round);
+      ok(gaspi_write(0, 0, 0, 0, kBlock, 1, 0, GASPI_BLOCK));
+      continue;
+    }
+    sleep_until([&] { return std::atomic_ref(address_of(0)[kBlock]).load() == std::byte(round); });
+    gaspi_notification_id_t found = 0;
+    for (int turn = 0; turn < kMostTurns && found != 1; ++turn) {
+      notify(0, 0, 2);
+      ok(gaspi_notify_waitsome(0, 1, 2, &found, GASPI_BLOCK));
+      take(0, found);
+    }
+    require(found == 1, "the other rank's notification has had its turn");
+  }
+}
+
 // Rank 1 is stopped while rank 0 deletes the group, and enters its barrier before it knows.
 void late_barrier() {
   const auto stopped = pid_t(sum_over(GASPI_GROUP_ALL, my_rank() == 1 ? ::getpid() : 0));
@@ -223,6 +249,7 @@ int main(int count, char** arguments) {
       {"configured_path", print_path},
       {"no_inline", write_little},
       {"ring", ring},
+      {"own_notifications", take_turns_with_own_notifications},
       {"undisturbed", stay_undisturbed},
       {"late_barrier", late_barrier},
       {"large_segment", [] { create_segment(64 * kMiB); }},
