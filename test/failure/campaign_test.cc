@@ -3,6 +3,8 @@
 // For each kind of fault and each seed, runs one job to which that fault is done. No job may hang,
 // see wrong data, end with the wrong status or leave anything behind.
 #include <gmock/gmock.h>
+#include <net/if.h>
+#include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 
@@ -28,10 +30,20 @@ void shell(const std::string& script) {
   EXPECT_EQ(outcome.status, 0) << script << outcome.describe();
 }
 
-// The port is of use once it has its address, 192.0.2.1, again.
-void bring_port_up(const std::string& and_then) {
-  shell("ip link set eth0 up;" + and_then +
-        "until grep -qs c000:0201 /sys/class/infiniband/rxe0/ports/1/gids/?; do sleep 0.1; done");
+// Without starting a program, which takes minutes in a guest whose ranks are busy.
+void set_guest_port(bool up) {
+  const FileDescriptor socket(::socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0));
+  ifreq request{{"eth0"}, {}};
+  checked(::ioctl(socket.get(), SIOCGIFFLAGS, &request), "cannot find eth0");
+  request.ifr_flags = short(up ? request.ifr_flags | IFF_UP : request.ifr_flags & ~IFF_UP);
+  checked(::ioctl(socket.get(), SIOCSIFFLAGS, &request), "cannot switch eth0");
+  if (!up) return;
+  // It is of use once it has its address, 192.0.2.1, again.
+  EXPECT_TRUE(eventually([] {
+    const std::string port = "/sys/class/infiniband/rxe0/ports/1/";
+    const std::string gids = read_file(port + "gids/1") + read_file(port + "gids/2");
+    return gids.find("c000:0201") != gids.npos && read_file(port + "state").starts_with("4");
+  }));
 }
 
 // `play` runs the job and returns what went wrong.
@@ -135,12 +147,13 @@ TEST(Campaign, PortsGoingDown) {
   for_each_seed([](Trial& trial) {
     const bool returns = !trial.lasts && transport_under_test() == "verbs";
     trial.harm = returns ? Harm::passing : Harm::general;
-    trial.strike = [](pid_t) { shell("ip link set eth0 down"); };
+    trial.strike = [](pid_t) { set_guest_port(false); };
     if (returns) {
-      trial.relieve = [](pid_t) { bring_port_up(""); };
+      trial.relieve = [](pid_t) { set_guest_port(true); };
     }
     std::string fault = trial.run();
-    bring_port_up("rdma link delete rxe0; rdma link add rxe0 type rxe netdev eth0;");
+    shell("ip link set eth0 up; rdma link delete rxe0; rdma link add rxe0 type rxe netdev eth0");
+    set_guest_port(true);
     return fault;
   });
 }
