@@ -93,17 +93,18 @@ rlim_t bytes_held(pid_t process, const std::string& field) {
 TEST(Campaign, Kills) {
   for_each_seed([](Trial& trial) {
     Random& random = trial.random;
-    const int ranks = 2 + int(random.below(4));
-    const int victim = int(random.below(ranks));
-    const std::string who = std::to_string(victim);
-    trial.has_hurt = true;
+    JobPlan& plan = trial.plan;
+    plan.ranks = 2 + int(random.below(4));
+    plan.victim = int(random.below(plan.ranks));
+    const std::string who = std::to_string(*plan.victim);
     if (trial.early && trial.lasts) {
-      return run_job(
-                 {ranks, {"death_in_init", who, text("{}", trial.delay.count()), "busy"}, victim})
-          .fault;
+      plan.scenario = {"death_in_init", who, std::to_string(trial.delay.count()), "busy"};
+    } else {
+      const std::string when = std::to_string(random.below(trial.early ? 2'000 : 100'000));
+      plan.scenario = {"death", who, "kill", when, "busy"};
     }
-    const std::string when = std::to_string(random.below(trial.early ? 2'000 : 100'000));
-    return run_job({ranks, {"death", who, "kill", when, "busy"}, victim}).fault;
+    trial.has_hurt = true;
+    return run_job(plan).fault;
   });
 }
 

@@ -45,6 +45,7 @@ std::string find_fault(const JobPlan& plan, const Outcome& outcome, const std::s
 JobResult run_job(const JobPlan& plan) {
   const ScratchFolder temporary;
   Command command{plan.launcher_options, plan.environment};
+  command.limit = plan.limit;
   command.environment["TMPDIR"] = temporary.path();
   std::vector<std::string>& words = command.arguments;
   if (plan.ranks > 0) {
@@ -55,7 +56,7 @@ JobResult run_job(const JobPlan& plan) {
   words.insert(words.end(), plan.scenario.begin(), plan.scenario.end());
 
   Process job(plan.cluster != nullptr ? plan.cluster->on(0, command) : command);
-  if (plan.meanwhile) plan.meanwhile();
+  if (plan.meanwhile) plan.meanwhile(job);
   const Outcome outcome = job.finish();
   const std::string fault = find_fault(plan, outcome, temporary.path());
   if (fault.empty()) return {outcome, ""};

@@ -25,7 +25,8 @@ struct JobPlan {
   std::vector<std::string> wrapper{};  // the command that starts each rank
   bool joining_may_fail = false;       // then a rank may say so and fail, and the job with it
   const Cluster* cluster = nullptr;    // where gaspi_run starts, if not here
-  std::function<void()> meanwhile{};   // runs beside the job
+  std::function<void(const Process&)> meanwhile{};  // runs beside the job
+  std::chrono::seconds limit{120};                  // after that
 };
 
 struct JobResult : Outcome {

@@ -42,7 +42,7 @@ struct Trial {
   bool has_hurt = false;  // a call failed
 
  private:
-  void direct(Stage& stage);
+  void direct(Stage& stage, const Process& job);
 };
 
 }  // namespace gasket::test
