@@ -56,6 +56,7 @@ gasket_binary(
     testonly = True,
     srcs = [
         "counters.h",
+        "connection_manager.h",
         "scenario.cc",
         "verbs_watch.cc",
         "verbs_watch.h",
@@ -92,6 +93,7 @@ gasket_binary(
 ) for name, sources in {
     "jobs": ["jobs_test.cc"],
     "plugins": [
+        "connection_manager.h",
         "node.cc",
         "node.h",
         "plugins_test.cc",

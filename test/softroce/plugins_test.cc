@@ -5,6 +5,7 @@
 
 #include <random>
 
+#include "test/softroce/connection_manager.h"
 #include "test/softroce/node.h"
 
 namespace gasket::test {
@@ -146,6 +147,11 @@ TEST_P(Plugin, ASlowReceiverLosesNothing) {
 
 TEST_P(Plugin, ASleeperIsWokenByUrgentMessagesAndOnlyByManyImmediates) {
   greet(a, b);
+  // The manager's last event would wake the sleeper too. Arming looks at events at once.
+  network.run_until([&] {
+    for (Node* node : {&b, &a}) node->transport->arm();
+    return connection_manager_is_idle();
+  });
   for (std::size_t round = 0, id = 1; round < 2; ++round) {
     put_to_sleep(b);
     for (int count = 0; count < 100; ++count) a.post(0, 1, {notified_write(id++)});

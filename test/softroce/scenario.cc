@@ -2,7 +2,6 @@
 #include <GASPIX.h>
 #include <sched.h>
 
-#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <cstring>
@@ -12,6 +11,7 @@
 
 #include "runtime/base/text.h"
 #include "test/conformance/harness/segment.h"
+#include "test/softroce/connection_manager.h"
 #include "test/softroce/counters.h"
 #include "test/softroce/verbs_watch.h"
 #include "test/support/files.h"
@@ -72,17 +72,6 @@ void write_little() {
   if (my_rank() == 0) ok(gaspi_write_notify(0, 0, 1, 0, kBlock, 200, 0, 1, 0, GASPI_BLOCK));
   my_rank() == 0 ? wait_for_queue() : void(take(0, 0));
   barrier();
-}
-
-// Each id of the connection manager holds one of the host's ports, of which there are 28000.
-void wait_until_only_listeners_are_left() {
-  sleep_until([] {
-    const Outcome ids = run({{"rdma", "resource", "show", "cm_id"}});
-    require(ids.status == 0, "the ids are listed");
-    return std::ranges::all_of(split(ids.out, '\n'), [](const std::string& id) {
-      return id.find("state LISTEN") != std::string::npos;
-    });
-  });
 }
 
 long service_thread_wake_ups() {
@@ -212,7 +201,7 @@ void queue_pair_error() {
 // Nothing is posted while the port is down, so only the asynchronous event can tell.
 // Soft-RoCE's connection manager must be idle: one packet that it cannot send stops it for good.
 void take_port_down() {
-  wait_until_only_listeners_are_left();
+  sleep_until(connection_manager_is_idle);
   require(::access("/run/softroce/command", F_OK) == 0, "this is the guest");
   require(run({{"ip", "link", "set", "eth0", "down"}}).status == 0, "the port is down");
   wait_until_peer_is_corrupt();
