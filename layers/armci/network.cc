@@ -65,6 +65,19 @@ std::byte* append(Bytes& message, std::size_t& size, const Record& record) {
   return message.data() + size;
 }
 
+// A put of one int may be a flag that the program polls. False for any other.
+bool store_as_flag(const Patch& patch) {
+  int value = 0;
+  auto* flag = reinterpret_cast<int*>(patch.target.at(0));
+  if (patch.count != 1 || patch.bytes != sizeof value ||
+      reinterpret_cast<std::uintptr_t>(flag) % alignof(int) != 0) {
+    return false;
+  }
+  std::memcpy(&value, patch.source.at(0), sizeof value);
+  std::atomic_ref(*flag).store(value, std::memory_order_release);
+  return true;
+}
+
 }  // namespace
 
 Network::Network(int ranks, SpinLock& lock)
@@ -99,8 +112,7 @@ void Network::handle(gaspi_rank_t sender, ByteView message) {
       const Patch patch{{data, record.bytes}, record.rows(), record.bytes, record.count};
       if (record.action == Action::accumulate) {
         armci::accumulate(patch, {record.extra.data(), record.scale_type}, lock_);
-      } else {
-        std::atomic_thread_fence(std::memory_order_release);  // it may be a flag that is polled
+      } else if (!store_as_flag(patch)) {
         copy(patch);
       }
       is_answer = record.action == Action::answer;
