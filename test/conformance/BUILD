@@ -60,7 +60,12 @@ SCALES = {
 # Hosts of three and two ranks.
 [job_test(
     name = "mixed_test",
-    environment = dict(environment, GASPI_TRANSPORT = "shm,ofi", GASPI_INTERFACE = "lo"),
+    environment = dict(
+        environment,
+        GASPI_INTERFACE = "lo",
+        GASPI_TRANSPORT = "shm,ofi",
+        NEEDS_NAMESPACES = "1",
+    ),
     program = ":suite",
     ranks = 5,
     scale = 0.3,
