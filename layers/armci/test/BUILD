@@ -20,6 +20,7 @@ global_arrays_program(
 
 [gasket_test(
     name = name,
+    timeout = "long",  # four jobs in the emulated guest
     srcs = ["armci_test.cc"],
     data = [
         ":arrays",
