@@ -1,6 +1,5 @@
 #include "launcher/job/request.h"
 
-#include <ifaddrs.h>
 #include <netdb.h>
 
 #include <algorithm>
@@ -11,6 +10,7 @@
 
 #include "launcher/machine_file.h"
 #include "launcher/slurm.h"
+#include "runtime/base/network_interfaces.h"
 #include "runtime/base/system.h"
 #include "runtime/base/text.h"
 #include "runtime/config/host_name.h"
@@ -24,11 +24,9 @@ namespace {
 namespace fs = std::filesystem;
 
 Words own_addresses() {
-  ifaddrs* first = nullptr;
-  checked(::getifaddrs(&first), "cannot list the network interfaces");
-  const std::unique_ptr<ifaddrs, void (*)(ifaddrs*)> owner(first, ::freeifaddrs);
+  const auto interfaces = network_interfaces();
   Words addresses;
-  for (const ifaddrs* entry = first; entry != nullptr; entry = entry->ifa_next) {
+  for (const ifaddrs* entry = interfaces.get(); entry != nullptr; entry = entry->ifa_next) {
     char digits[NI_MAXHOST];
     if (entry->ifa_addr != nullptr &&
         ::getnameinfo(entry->ifa_addr, sizeof(sockaddr_in6), digits, sizeof digits, nullptr, 0,

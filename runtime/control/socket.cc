@@ -1,6 +1,5 @@
 #include "runtime/control/socket.h"
 
-#include <ifaddrs.h>
 #include <net/if.h>
 #include <netinet/tcp.h>
 #include <sys/un.h>
@@ -10,6 +9,7 @@
 #include <optional>
 #include <set>
 
+#include "runtime/base/network_interfaces.h"
 #include "runtime/base/text.h"
 
 namespace gasket {
@@ -157,12 +157,10 @@ sockaddr_storage peer_address_of(int socket) { return address_by(::getpeername, 
 in6_addr loopback_address() { return mapped({htonl(INADDR_LOOPBACK)}); }
 
 std::vector<in6_addr> host_addresses(const std::string& interface) {
-  ifaddrs* first = nullptr;
-  checked(::getifaddrs(&first), "cannot list the network interfaces");
-  const std::unique_ptr<ifaddrs, void (*)(ifaddrs*)> list(first, ::freeifaddrs);
+  const auto interfaces = network_interfaces();
   std::vector<in6_addr> addresses;
   std::set<std::string> choices;
-  for (const ifaddrs* entry = first; entry != nullptr; entry = entry->ifa_next) {
+  for (const ifaddrs* entry = interfaces.get(); entry != nullptr; entry = entry->ifa_next) {
     const auto address = routable_address(*entry);
     if (!address) continue;
     choices.insert(entry->ifa_name);

@@ -1,12 +1,12 @@
 #include "transports/ofi/ip_address.h"
 
-#include <ifaddrs.h>
 #include <netdb.h>
 
 #include <algorithm>
 #include <memory>
 
 #include "runtime/base/error.h"
+#include "runtime/base/network_interfaces.h"
 #include "runtime/base/text.h"
 
 namespace gasket::ofi {
@@ -25,13 +25,11 @@ std::optional<std::string> ip_address(const sockaddr* address) {
 }
 
 std::vector<std::string> interface_addresses(const std::string& interface) {
-  ifaddrs* list = nullptr;
-  checked(::getifaddrs(&list), "cannot list the network interfaces");
-  const std::unique_ptr<ifaddrs, decltype(&::freeifaddrs)> owner(list, ::freeifaddrs);
+  const auto interfaces = network_interfaces();
 
   std::vector<std::string> addresses;
   std::vector<std::string> choices;
-  for (const ifaddrs* entry = list; entry != nullptr; entry = entry->ifa_next) {
+  for (const ifaddrs* entry = interfaces.get(); entry != nullptr; entry = entry->ifa_next) {
     const std::optional<std::string> address = ip_address(entry->ifa_addr);
     if (!address || address->starts_with("fe80:")) continue;
     if (entry->ifa_name == interface) {
