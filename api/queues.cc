@@ -15,15 +15,27 @@ namespace {
       "pgaspi_wait");
 }
 
-}  // namespace
-
-[[gnu::flatten]] gaspi_return_t pgaspi_wait(gaspi_queue_id_t queue, gaspi_timeout_t timeout_ms) {
+template <bool kPolls>
+gaspi_return_t wait_directly_or(gaspi_return_t (&otherwise)(gaspi_queue_id_t, gaspi_timeout_t),
+                                gaspi_queue_id_t queue, gaspi_timeout_t timeout) {
   return directly_or_generally(
       [&](Runtime& runtime, ThreadSlot& thread) GASKET_INLINE {
         Queue* found = runtime.queues.find(queue);
-        return found != nullptr && found->try_complete_directly(thread);
+        return found != nullptr && found->try_complete_directly<kPolls>(thread);
       },
-      [&]() GASKET_INLINE { return wait_for_queue(queue, timeout_ms); });
+      [&]() GASKET_INLINE { return otherwise(queue, timeout); }, "pgaspi_wait");
+}
+
+// Apart, so that the wait for an idle queue calls nothing and saves no registers.
+[[gnu::noinline, gnu::flatten]] gaspi_return_t wait_for_device(gaspi_queue_id_t queue,
+                                                               gaspi_timeout_t timeout) {
+  return wait_directly_or<true>(wait_for_queue, queue, timeout);
+}
+
+}  // namespace
+
+[[gnu::flatten]] gaspi_return_t pgaspi_wait(gaspi_queue_id_t queue, gaspi_timeout_t timeout_ms) {
+  return wait_directly_or<false>(wait_for_device, queue, timeout_ms);
 }
 GASKET_EXPORT(gaspi_wait);
 

@@ -100,9 +100,10 @@ class alignas(kCacheSeparation) Queue final : Retirement {
   // The step of gaspi_wait: Status::timeout while requests are unfinished.
   Status try_complete();
   // Its short way, for the queue's usual thread. False if the general way must follow.
+  template <bool kPolls>
   bool try_complete_directly(ThreadSlot& thread) {
     const BiasedLock::OwnerGuard guard(lock_, thread);
-    if (!guard || !finishes() || failed_) return false;
+    if (!guard || !(kPolls ? finishes() : is_idle()) || failed_) return false;
     entries_.store(tagged_entries_, std::memory_order_relaxed);
     return true;
   }

@@ -40,7 +40,7 @@ Request* Stream::post_and_append(const Work& work, Operation& operation) {
   return &request;
 }
 
-bool Stream::try_send_record(ByteView fixed, ByteView payload, bool needs_flush) {
+[[gnu::flatten]] bool Stream::try_send_record(ByteView fixed, ByteView payload, bool needs_flush) {
   needs_flush_ |= needs_flush;
   const bool is_next =
       unposted_ == nullptr && !device_writes_unflushed_ && device_flush_ == nullptr;
