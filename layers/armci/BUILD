@@ -26,6 +26,7 @@ exports_files(glob(["include/*.h"]))
         "exports.lds",
         "//:gaspi",
         "//runtime/base",
+        "//runtime/sync:remote_order",
         "@system//:openmpi",
     ],
 ) for name in if_found(["openmpi"], ["libarmci-gaspi.so.0"])]

@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "layers/armci/layer.h"
+#include "runtime/sync/remote_order.h"
 
 namespace gasket::armci {
 namespace {
@@ -56,6 +57,7 @@ void reduce(const ARMCI_Group& group, void* values, int count, const char* opera
       for (T& element : elements) element = std::abs(element);
     }
     MPI_Allreduce(MPI_IN_PLACE, values, count, datatype, reduction, group.comm);
+    remote_order::acquire();
   });
 }
 
@@ -80,6 +82,7 @@ void broadcast(const Layer& layer, const ARMCI_Group& group, void* buffer, int b
   const int member = group.abs_to_grp[layer.owner(root).rank];
   if (member < 0) refuse("the root, rank {}, is not in the group", root);
   MPI_Bcast(buffer, bytes, MPI_BYTE, member, group.comm);
+  remote_order::acquire();
 }
 
 // The member whose record wins, the lowest among equals; -1 if nobody offers one.
@@ -93,6 +96,7 @@ int best_offer(const ARMCI_Group& group, const void* record, bool offers, bool w
   if (offers) std::memcpy(&own.value, record, sizeof(T));
   std::vector<Offer> all(group.size);
   MPI_Allgather(&own, sizeof own, MPI_BYTE, all.data(), sizeof own, MPI_BYTE, group.comm);
+  remote_order::acquire();
   int best = -1;
   for (int member = 0; member < group.size; ++member) {
     const T value = all[member].value;
@@ -130,6 +134,7 @@ void armci_msg_rcv(int tag, void* buffer, int capacity, int* bytes, int from) {
     MPI_Status status;
     MPI_Recv(buffer, capacity, MPI_BYTE, layer.owner(from).rank, tag, layer.topology().world().comm,
              &status);
+    gasket::remote_order::acquire();
     if (bytes != nullptr) MPI_Get_count(&status, MPI_BYTE, bytes);
   });
 }
@@ -140,6 +145,7 @@ void armci_msg_barrier() {
 
 void armci_msg_group_barrier(ARMCI_Group* group) {
   guarded(__func__, [&] { MPI_Barrier(as_member(group).comm); });
+  gasket::remote_order::acquire();
 }
 
 void armci_msg_bintree(int scope, int* root, int* up, int* left, int* right) {

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "runtime/sync/remote_order.h"
+
 namespace gasket::armci {
 namespace {
 
@@ -12,6 +14,7 @@ template <Plain T>
 std::vector<T> gather_from_all(const ARMCI_Group& group, const T& own) {
   std::vector<T> all(group.size);
   MPI_Allgather(&own, sizeof(T), MPI_BYTE, all.data(), sizeof(T), MPI_BYTE, group.comm);
+  remote_order::acquire();
   return all;
 }
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "layers/armci/failure.h"
+#include "runtime/sync/remote_order.h"
 
 namespace gasket::armci {
 
@@ -130,6 +131,7 @@ void Network::handle(gaspi_rank_t sender, ByteView message) {
       armci::modify(record.address, update, data, lock_);
     }
   }
+  remote_order::release();  // the program may learn of this through MPI
   if (answer_size > 0) must(gaspix_reply(sender, kHandler, answer_.data(), answer_size), "answer");
   if (is_answer) {
     peers_[sender].answered.fetch_add(1, std::memory_order_release);

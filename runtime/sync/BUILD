@@ -12,3 +12,10 @@ gasket_library(
         "//runtime/base",
     ],
 )
+
+# For the layers too.
+gasket_library(
+    name = "remote_order",
+    hdrs = ["remote_order.h"],
+    visibility = ["//layers:__subpackages__"],
+)
