@@ -236,6 +236,8 @@ TEST(Selection, RanksTakeTheAdapterBesideTheirCpus) {
 
 TEST(Verbs, RunsOnAnAdapterThatTakesNothingInline) { succeed_on_verbs("no_inline"); }
 
+TEST(Verbs, SplitsTransfersAtThePortsLargestMessage) { succeed_on_verbs("long_transfers"); }
+
 TEST(Selection, AnEthernetPortMeansRoceBetweenHosts) {
   const Outcome outcome =
       launch(2, scenario("talk", {runfile("test/softroce/as_own_host"), "1"}), {});

@@ -74,6 +74,26 @@ void write_little() {
   barrier();
 }
 
+// Soft-RoCE would take a request that is too long, so the posts are watched.
+void exceed_largest_message() {
+  talk();
+  ibv_port_attr port{};
+  require(::ibv_query_port(newest_queue_pair()->context, 1, &port) == 0, "the port answers");
+  const std::size_t size = std::size_t(port.max_msg_sz) + 4099;
+  Segment segment(1, 2 * size);
+  if (my_rank() == 0) {
+    ok(gaspi_write_notify(segment, 1, 1, segment, 0, size, 0, 1, 0, GASPI_BLOCK));
+    ok(gaspi_read(segment, size + 1, 1, segment, size, size - 1, 0, GASPI_BLOCK));
+    wait_for_queue();
+    require(longest_request() == port.max_msg_sz, "the longest request fills a message");
+    segment.expect(size + 1, size - 1, segment.pattern_of(1) + size);
+  } else {
+    take(segment, 0);
+    segment.expect(0, size, segment.pattern_of(0) + 1);
+  }
+  segment.verify();
+}
+
 long service_thread_wake_ups() {
   for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
     const std::string status = read_file(task.path() / "status");
@@ -237,6 +257,7 @@ int main(int count, char** arguments) {
       {"path", print_path},
       {"configured_path", print_path},
       {"no_inline", write_little},
+      {"long_transfers", exceed_largest_message},
       {"ring", ring},
       {"own_notifications", take_turns_with_own_notifications},
       {"undisturbed", stay_undisturbed},

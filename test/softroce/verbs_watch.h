@@ -4,12 +4,17 @@
 
 #include <infiniband/verbs.h>
 
+#include <cstddef>
+
 namespace gasket::test {
 
 ibv_qp* newest_queue_pair();
 
 // The attributes with which a queue pair was last made ready to receive.
 ibv_qp_attr newest_path();
+
+// The bytes of the longest work request that has been posted to the first adapter in use.
+std::size_t longest_request();
 
 // From now on the adapter behaves as Omni-Path's driver does: it makes a queue pair whatever inline
 // limit is asked for, and grants none.
