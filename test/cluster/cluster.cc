@@ -66,18 +66,19 @@ std::string Cluster::address(int host) { return text("10.77.0.{}", host + 1); }
 
 void Cluster::write_configuration(int hosts) const {
   const std::string& folder = folder_.path();
-  // One key serves as every host's and as the user's.
+  // One key serves as every host's and as the user's. The sanitizers' options travel with a login,
+  // so that they watch a rank on any host.
   run_or_throw({{"ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", folder + "/key"}});
   folder_.write("known_hosts", "* " + read_file(folder + "/key.pub"));
   folder_.write(
       "ssh_config",
       text("IdentityFile {0}/key\nIdentitiesOnly yes\nUserKnownHostsFile {0}/known_hosts\n"
-           "BatchMode yes\nKexAlgorithms curve25519-sha256\n",
+           "BatchMode yes\nKexAlgorithms curve25519-sha256\nSendEnv *SAN_OPTIONS\n",
            folder));
   folder_.write("sshd_config",
                 text("HostKey {0}/key\nAuthorizedKeysFile {0}/key.pub\nSetEnv HOME={0}\n"
                      "PasswordAuthentication no\nPermitUserRC no\nStrictModes no\nPidFile none\n"
-                     "MaxStartups 200\n",
+                     "MaxStartups 200\nAcceptEnv *SAN_OPTIONS\n",
                      folder));
   std::string names = "127.0.0.1 localhost\n";
   for (int host = 0; host < hosts; ++host) names += text("{} {}\n", address(host), name(host));
