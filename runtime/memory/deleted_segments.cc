@@ -1,7 +1,5 @@
 #include "runtime/memory/deleted_segments.h"
 
-#include <bit>
-
 namespace gasket {
 
 void DeletedSegments::add(Remains remains) {
@@ -20,20 +18,11 @@ void DeletedSegments::withdraw_all() {
   for (Remains& remains : waiting_) remains.segment->withdraw();
 }
 
-bool DeletedSegments::is_answered(Remains& remains) {
-  const auto key = std::bit_cast<std::uint64_t>(remains.segment->name());
-  std::erase_if(remains.silent_peers, [&](Rank peer) {
-    if (!membership_.state(peer).gone()) return channel_.ask(peer, Topic::revoke_segment, key);
-    channel_.stop_asking(peer, Topic::revoke_segment, key);
-    return remains.keeps_addresses = true;
-  });
-  return remains.silent_peers.empty();
-}
-
 // The pages stay too, because a peer that is in the middle of a read must get the true bytes.
 void DeletedSegments::release_answered() {
   waiting_.remove_if([this](Remains& remains) {
-    if (!is_answered(remains)) return false;
+    if (!remains.revocation.is_over()) return false;
+    remains.keeps_addresses |= !remains.revocation.is_confirmed();
     remains.segment->discard_pages();
     if (remains.keeps_addresses && remains.segment->name().id < kFirstWindow) {
       kept_.push_back(std::move(remains.segment));

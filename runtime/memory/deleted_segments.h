@@ -3,10 +3,9 @@
 #include <list>
 #include <memory>
 #include <mutex>
-#include <set>
 #include <vector>
 
-#include "runtime/control/membership.h"
+#include "runtime/memory/revocation.h"
 #include "runtime/memory/segment.h"
 
 namespace gasket {
@@ -18,12 +17,11 @@ class DeletedSegments {
  public:
   struct Remains {
     std::unique_ptr<Segment> segment;  // withdrawn, unless it is a window
-    std::set<Rank> silent_peers;       // asked to revoke it, and yet to confirm
-    bool keeps_addresses = false;      // to the end, since a lost peer never confirms
+    Revocation revocation;
+    bool keeps_addresses = false;  // to the end, since a lost peer never confirms
   };
 
-  DeletedSegments(EventLoop& events, Channel& channel, const Membership& membership)
-      : events_(events), channel_(channel), membership_(membership) {}
+  explicit DeletedSegments(EventLoop& events) : events_(events) {}
 
   // Frees the pages once no peer is silent, which may be now.
   void add(Remains remains);
@@ -36,11 +34,8 @@ class DeletedSegments {
 
  private:
   void release_answered();
-  bool is_answered(Remains& remains);
 
   EventLoop& events_;
-  Channel& channel_;
-  const Membership& membership_;
   std::mutex mutex_;
   std::list<Remains> waiting_;
   bool looks_again_ = false;

@@ -1,7 +1,5 @@
 #include "runtime/memory/segment_table.h"
 
-#include <algorithm>
-
 #include "runtime/sync/thread_slot.h"
 
 namespace gasket {
@@ -16,7 +14,7 @@ SegmentTable::SegmentTable(const Job& job, const Limits& limits, EventLoop& even
       membership_(membership),
       routes_(routes),
       directory_(directory),
-      deleted_(events, channel, membership) {
+      deleted_(events) {
   channel.on(Topic::attach_request,
              [this](const ControlMessage& message) { serve_attach(message); });
 }
@@ -74,62 +72,44 @@ Status SegmentTable::remove(SegmentId id) {
   entry.closing = true;
   lock.unlock();
 
+  const bool is_window = id >= kFirstWindow;
   // A drain fails only during gaspi_proc_term, which then frees the segment.
-  const auto drained = [&] { return id >= kFirstWindow || drain_(segment) == Status::success; };
+  const auto drained = [&] { return is_window || drain_(segment) == Status::success; };
   if (!drained()) return Status::error;
   const bool was_open = is_open_to_network(segment);
-  // A partner that enters a barrier late still writes to the window. Nobody waits for it to learn.
-  const bool stays_open = was_open && id >= kFirstWindow;
-  std::set<Rank> silent =
-      stays_open ? entry.attached_peers : revoke(segment.name(), entry.attached_peers);
+  Revocation revocation(channel_, membership_, segment.name(), entry.attached_peers);
+  // Peers get a moment to finish and to forget the segment: a late write would report a false
+  // success, or break a device's whole connection. One that is stopped does not hold us up for
+  // long.
+  if (!is_window) {
+    progress_.wait_until(
+        Deadline(std::chrono::seconds(1)), [&] { return revocation.is_over(); }, Awaited::control);
+  }
   directory_.remove(job_.rank, segment.name());
   published_[id] = nullptr;
   wait_for_readers();
   if (!drained()) return Status::error;  // of what another thread posted meanwhile
-  if (!stays_open) segment.withdraw();
+  // A partner that enters a barrier late still writes to the window.
+  if (!is_window || !was_open) {
+    segment.withdraw();
+    revocation.excuse(
+        [&](Rank peer) { return !was_open || &routes_.to(peer) != &routes_.network(); });
+  }
   // Immediates name a segment by its id alone, so none may be left over for the next of that id.
   progress_.drain();
 
   lock.lock();
   const auto removed = entries_.extract(found);
   lock.unlock();
-  if (!stays_open) {
-    std::erase_if(silent,
-                  [&](Rank peer) { return !was_open || &routes_.to(peer) != &routes_.network(); });
-  }
   // The drain does not wait for requests to a peer that has been lost.
   const bool has_seen_loss = was_open && entry.epoch != membership_.epoch();
-  deleted_.add({std::move(entry.segment), std::move(silent), has_seen_loss});
+  deleted_.add({std::move(entry.segment), std::move(revocation), has_seen_loss});
   return Status::success;
 }
 
 bool SegmentTable::is_open_to_network(const Segment& segment) const {
   return !segment.is_bound() && routes_.network().transport != nullptr &&
          segment.registration(routes_.network()) != nullptr;
-}
-
-// Peers get a moment to finish and to forget the segment: a late write would report a false
-// success, or break a device's whole connection. Their service threads answer; one that is stopped
-// does not hold us up for long. Returns those that have not confirmed.
-std::set<Rank> SegmentTable::revoke(SegmentName name, const std::set<Rank>& peers) {
-  const auto key = std::bit_cast<std::uint64_t>(name);
-  std::set<Rank> awaited;
-  for (const Rank peer : peers) {
-    channel_.ask(peer, Topic::revoke_segment, key);
-    if (name.id < kFirstWindow) awaited.insert(peer);
-  }
-  progress_.wait_until(
-      Deadline(std::chrono::seconds(1)),
-      [&] {
-        const auto is_gone = [&](Rank peer) { return membership_.state(peer).gone(); };
-        std::erase_if(awaited, [&](Rank peer) {
-          return !is_gone(peer) && channel_.ask(peer, Topic::revoke_segment, key);
-        });
-        return std::ranges::all_of(awaited, is_gone);
-      },
-      Awaited::control);
-  for (const Rank peer : peers) channel_.stop_asking(peer, Topic::revoke_segment, key);
-  return awaited;
 }
 
 void SegmentTable::clear() {

@@ -60,7 +60,6 @@ class SegmentTable {
   Status check_addition(SegmentId id, const Segment::Shape& shape) const;
   void serve_attach(const ControlMessage& message);
   bool is_open_to_network(const Segment& segment) const;
-  std::set<Rank> revoke(SegmentName name, const std::set<Rank>& peers);
 
   const Job& job_;
   const Limits& limits_;
