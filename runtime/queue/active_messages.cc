@@ -41,8 +41,8 @@ Status ActiveMessages::send(Rank peer, unsigned handler, ByteView data, std::uin
   if (!queue->reserve(1)) return Status::queue_full;
   Stream& stream = queue->stream_to(peer);
   // The first message since gaspi_wait leaves at once. A series shares its system calls.
-  if (queue->entries() > 1 && stream.may_hold(data.size())) {
-    stream.hold_record(bytes_of(header_for(handler, data)), data);
+  if (queue->entries() > 1) {
+    stream.send_record_in_company(bytes_of(header_for(handler, data)), data);
   } else {
     stream.send_record(bytes_of(header_for(handler, data)), data, true);
   }

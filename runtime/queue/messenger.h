@@ -36,11 +36,7 @@ class Messenger {
     const Record record(body, payload.size(), argument);
     const BiasedLock::Guard guard(queue_.lock());
     Stream& stream = queue_.stream_to(peer);
-    if (stream.may_hold(payload.size())) {
-      stream.hold_record(bytes_of(record), payload);
-    } else {
-      stream.send_record(bytes_of(record), payload, true);
-    }
+    stream.send_record_in_company(bytes_of(record), payload);
     queue_.submit(stream);
   }
 

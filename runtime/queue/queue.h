@@ -73,7 +73,7 @@ class alignas(kCacheSeparation) Queue final : Retirement {
 
   bool reserve(std::uint32_t count) {
     if (!has_room(count)) return false;
-    entries_.store(entries() + count, std::memory_order_relaxed);
+    take_entries(count);
     return true;
   }
   // These stay in use until their operation's completion is taken.
@@ -132,6 +132,9 @@ class alignas(kCacheSeparation) Queue final : Retirement {
   };
 
   bool has_room(std::uint32_t count) const { return count <= capacity_ - entries(); }
+  void take_entries(std::uint32_t count) {
+    entries_.store(entries() + count, std::memory_order_relaxed);
+  }
   Stream& find_stream(Rank peer);
   bool post_inline(Stream& stream, const Operation& operation);
   Request* post_counted(Stream& stream, const Work& work, Operation& operation);

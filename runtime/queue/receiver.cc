@@ -20,7 +20,7 @@ bool Receiver::received(Rank sender, ByteView message) {
   for (ByteReader reader(message); !reader.rest().empty();) {
     const auto header = reader.get<RecordHeader>();
     const ByteReader body(reader.get_raw(header.body_size));
-    urgent |= header.can_wait == 0;
+    urgent |= header.is_urgent();
     if (header.type <= RecordType::answer) {
       handle(sender, header, body);
     } else {

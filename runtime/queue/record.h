@@ -27,6 +27,8 @@ struct RecordHeader {
   std::uint8_t argument;   // the lane of a question or an answer; the id of a handler
   std::uint16_t can_wait;  // 1 if only a call that polls can see its effect
   std::uint32_t body_size;
+
+  bool is_urgent() const { return can_wait == 0; }
 };
 
 inline constexpr std::size_t kRecordAlignment = 8;
@@ -35,7 +37,7 @@ inline constexpr std::size_t kRecordAlignment = 8;
 inline bool is_urgent(ByteView record) {
   RecordHeader header;
   std::memcpy(&header, record.data(), sizeof header);
-  return header.can_wait == 0;
+  return header.is_urgent();
 }
 
 // A header with the fixed part of its body.

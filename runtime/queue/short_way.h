@@ -43,7 +43,7 @@ namespace gasket {
   if (goes_inline ? !post_inline(stream, operation) : !post_counted(stream, work, operation)) {
     return false;
   }
-  entries_.store(entries() + 1, std::memory_order_relaxed);
+  take_entries(1);
   return true;
 }
 

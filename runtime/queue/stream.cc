@@ -54,7 +54,11 @@ void Stream::send_record(ByteView fixed, ByteView payload, bool needs_flush) {
   if (!try_send_record(fixed, payload, needs_flush)) append_record(fixed, payload);
 }
 
-void Stream::hold_record(ByteView fixed, ByteView payload) {
+void Stream::send_record_in_company(ByteView fixed, ByteView payload) {
+  constexpr std::size_t kFewestInMessage = 32;
+  if (payload.size() >= route_.capabilities.max_packed_write / kFewestInMessage) {
+    return send_record(fixed, payload, true);
+  }
   const std::size_t held = unposted_ != nullptr ? held_bytes_ : 0;
   append_record(fixed, payload);
   held_bytes_ = held + fixed.size() + payload.size();

@@ -94,12 +94,8 @@ class Stream {
   bool try_send_record(ByteView fixed, ByteView payload, bool needs_flush);
   void send_record(ByteView fixed, ByteView payload, bool needs_flush);
 
-  // Appends a copy that waits for company, as a small write does.
-  bool may_hold(std::size_t size) const {
-    constexpr std::size_t kFewestInMessage = 32;
-    return size < route_.capabilities.max_packed_write / kFewestInMessage;
-  }
-  void hold_record(ByteView fixed, ByteView payload);
+  // As `send_record`, but a short record waits for company, as a small write does.
+  void send_record_in_company(ByteView fixed, ByteView payload);
 
   // Posts and retires what it can, or abandons it if the peer is unreachable. Returns whether
   // anything moved.

@@ -85,9 +85,8 @@ std::size_t SendLane::post_chain(Rank peer, std::span<const Operation> operation
   }
   SendQueue& queue = *open_[peer];
   const std::size_t offered = operations.size() + (trailer.empty() ? 0 : 1);
-  const bool has_room = offered <= kMaxChain &&
-                        queue.outstanding() + offered <= SendQueue::kDepth &&
-                        outstanding_ + offered <= kCapacity && queue.staged != kMaxStagedPerQueue;
+  const bool has_room =
+      offered <= kMaxChain && offered <= room(queue) && queue.staged != kMaxStagedPerQueue;
   const std::size_t limit = has_room ? offered : std::min<std::size_t>(offered, make_room(queue));
   if (queue.state != State::open) return 0;
 
