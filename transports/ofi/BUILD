@@ -19,8 +19,12 @@ load("//build:defs.bzl", "gasket_plugin", "gasket_test", "if_found")
     size = "medium",
     srcs = [
         "adapter_rules_test.cc",
+        "connections_test.cc",
+        "data_path_test.cc",
+        "failures_test.cc",
         "ofi_test.cc",
         "stream.h",
+        "test_job.h",
         "test_rank.h",
         "traits.cc",
         "traits.h",
