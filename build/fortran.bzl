@@ -33,7 +33,7 @@ def fortran_program(name, src, modules = [], flags = [], linkopts = [], deps = [
     Args:
       name: the program.
       src: its source.
-      modules: the modules that it uses beside GASPI's.
+      modules: the modules that it uses beside GASPI's, and the files that it includes.
       flags: more options for gfortran.
       linkopts: as for cc_binary.
       deps: the libraries that it uses beside libGPI2.

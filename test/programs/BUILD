@@ -19,13 +19,17 @@ fortran_program(
     name = "fortran_calls",
     testonly = True,
     src = "fortran_calls.f90",
+    modules = ["checks.inc"],
 )
 
 fortran_program(
     name = "fortran_extensions",
     testonly = True,
     src = "fortran_extensions.f90",
-    modules = ["//api/fortran:gaspix.mod"],
+    modules = [
+        "checks.inc",
+        "//api/fortran:gaspix.mod",
+    ],
 )
 
 gasket_test(
