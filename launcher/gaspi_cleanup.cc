@@ -11,7 +11,6 @@
 #include "launcher/machine_file.h"
 #include "runtime/base/system.h"
 #include "runtime/base/text.h"
-#include "runtime/config/host_name.h"
 #include "tools/command/command.h"
 
 namespace gasket::launch {

@@ -5,7 +5,7 @@
 #include <map>
 #include <tuple>
 
-#include "runtime/config/host_name.h"
+#include "runtime/base/system.h"
 #include "runtime/machine/resources.h"
 
 namespace gasket {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "runtime/base/socket_address.h"
 #include "runtime/base/text.h"
-#include "runtime/bootstrap/agent_address.h"
 
 namespace gasket::launch {
 namespace {
@@ -39,8 +39,8 @@ RankDoor::RankDoor(EventLoop& loop, const std::vector<Rank>& ranks,
       listener_(checked(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0),
                         "cannot open a socket")) {
   for (const Rank rank : ranks) seats_[rank];
-  const AgentAddress address(name_);
-  checked(::bind(listener_.get(), address.get(), address.size()), "cannot name a socket");
+  const auto address = SocketAddress::local(name_);
+  checked(::bind(listener_.get(), address.get(), address.length), "cannot name a socket");
   checked(::listen(listener_.get(), SOMAXCONN), "cannot listen for ranks");
   acceptable_ = loop.when_readable(listener_.get(), [this] { accept(); });
 }

@@ -13,7 +13,6 @@
 #include "runtime/base/network_interfaces.h"
 #include "runtime/base/system.h"
 #include "runtime/base/text.h"
-#include "runtime/config/host_name.h"
 #include "runtime/config/settings.h"
 #include "runtime/hostfile/host_list.h"
 #include "runtime/plugin/location.h"

@@ -1,7 +1,6 @@
 #include "layers/trace/environment.h"
 
 #include <sys/stat.h>
-#include <sys/utsname.h>
 
 #include <cstdio>
 
@@ -49,7 +48,7 @@ std::string job_identity() {
 std::string clock_identity() {
   struct stat time_namespace {};
   ::stat("/proc/self/ns/time", &time_namespace);  // stays 0 on a kernel that has none
-  return text("{}/{}/{}", this_host(), trim(read_kernel_file("/proc/sys/kernel/random/boot_id")),
+  return text("{}/{}/{}", host_name(), trim(read_kernel_file("/proc/sys/kernel/random/boot_id")),
               time_namespace.st_ino);
 }
 
@@ -57,12 +56,6 @@ bool cpu_counter_is_reliable() {
   constexpr const char* kSource =
       "/sys/devices/system/clocksource/clocksource0/current_clocksource";
   return trim(read_kernel_file(kSource)) == "tsc";
-}
-
-std::string this_host() {
-  utsname system{};
-  ::uname(&system);
-  return system.nodename;
 }
 
 std::string trace_folder() {

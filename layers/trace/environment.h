@@ -25,7 +25,6 @@ std::string clock_identity();
 // Whether the kernel itself keeps time by the CPU's counter, which is then even across cores.
 bool cpu_counter_is_reliable();
 
-std::string this_host();
 std::string trace_folder();
 bool summary_is_wanted();
 

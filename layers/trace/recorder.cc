@@ -2,13 +2,14 @@
 
 #include <algorithm>
 
+#include "runtime/base/system.h"
 #include "runtime/base/text.h"
 
 namespace gasket::trace {
 namespace {
 
 std::string file_stem(const Placement& placement) {
-  std::string host = this_host();
+  std::string host = host_name();
   std::replace(host.begin(), host.end(), '/', '_');
   return text("rank-{}.{}.{}", placement.rank, host, ::getpid());
 }
@@ -16,7 +17,7 @@ std::string file_stem(const Placement& placement) {
 }  // namespace
 
 Recorder::Recorder(const Placement& placement) : file_(trace_folder(), file_stem(placement)) {
-  notes_.write("process", {{"host", this_host()},
+  notes_.write("process", {{"host", host_name()},
                            {"pid", std::uint64_t(process_)},
                            {"program", program_invocation_short_name},
                            {"job", job_identity()},

@@ -1,6 +1,8 @@
 #include "runtime/base/system.h"
 
 #include <poll.h>
+#include <sys/eventfd.h>
+#include <sys/utsname.h>
 
 #include <array>
 #include <cstdlib>
@@ -13,6 +15,12 @@ namespace gasket {
 std::string variable(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? "" : value;
+}
+
+std::string host_name() {
+  utsname system{};
+  ::uname(&system);
+  return system.nodename;
 }
 
 std::optional<std::string> read_to_end(int descriptor, std::size_t limit) {
@@ -49,6 +57,11 @@ cpu_set_t allowed_cpus() {
   cpu_set_t cpus{};
   if (::sched_getaffinity(0, sizeof cpus, &cpus) == 0) return cpus;
   return cpus_listed_in("/sys/devices/system/cpu/online");
+}
+
+void silence(int descriptor) {
+  const FileDescriptor silent(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
+  ::dup3(silent.get(), descriptor, O_CLOEXEC);
 }
 
 bool await_descriptor(int descriptor, short events, const Deadline& deadline) {

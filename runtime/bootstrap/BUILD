@@ -23,7 +23,6 @@ gasket_library(
     name = "protocol",
     srcs = ["frame.cc"],
     hdrs = [
-        "agent_address.h",
         "environment.h",
         "frame.h",
         "running_mpi.h",

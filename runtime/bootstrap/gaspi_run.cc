@@ -1,10 +1,9 @@
 // Joins a job through the agent that gaspi_run has started on this host.
-#include <sys/eventfd.h>
 
 #include <mutex>
 
 #include "runtime/base/file_descriptor.h"
-#include "runtime/bootstrap/agent_address.h"
+#include "runtime/base/socket_address.h"
 #include "runtime/bootstrap/environment.h"
 #include "runtime/bootstrap/frame.h"
 #include "runtime/bootstrap/stream.h"
@@ -16,8 +15,8 @@ namespace {
 FileDescriptor connect_to_agent(std::string_view name) {
   FileDescriptor socket(
       checked(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0), "cannot open a socket"));
-  const AgentAddress address(name);
-  while (::connect(socket.get(), address.get(), address.size()) != 0) {
+  const auto address = SocketAddress::local(name);
+  while (::connect(socket.get(), address.get(), address.length) != 0) {
     if (errno == EINTR) continue;
     throw Error(Status::bad_environment,
                 text("cannot reach gaspi_run: the job that {} names has ended, or runs in another "
@@ -97,9 +96,7 @@ class AgentBootstrap final : public Bootstrap {
     if (read != FrameReader::Read::end) return;
     agent_gone_ = true;
     if (refusal_.empty()) refusal_ = "gaspi_run has ended, or does not know this process";
-    // A closed socket would be readable for ever.
-    const FileDescriptor silent(::eventfd(0, EFD_CLOEXEC));
-    ::dup3(silent.get(), socket_.get(), O_CLOEXEC);
+    silence(socket_.get());
   }
 
   void note(const Frame& frame) {

@@ -5,7 +5,7 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
 
-#include "runtime/config/host_name.h"
+#include "runtime/base/system.h"
 
 namespace gasket::log {
 namespace {

@@ -2,7 +2,6 @@
 
 #include <net/if.h>
 #include <netinet/tcp.h>
-#include <sys/un.h>
 
 #include <algorithm>
 #include <memory>
@@ -17,18 +16,6 @@ namespace {
 
 constexpr int kSocketType = SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC;
 constexpr std::size_t kMaxHostAddresses = 16;
-
-template <typename Address>
-SocketAddress wrap(const Address& address, std::size_t length = sizeof(Address)) {
-  SocketAddress wrapped;
-  std::memcpy(&wrapped.storage, &address, sizeof address);
-  wrapped.length = socklen_t(length);
-  return wrapped;
-}
-
-const sockaddr* raw(const SocketAddress& address) {
-  return reinterpret_cast<const sockaddr*>(&address.storage);
-}
 
 in6_addr mapped(in_addr address) {
   in6_addr wide{};
@@ -67,24 +54,11 @@ std::optional<in6_addr> routable_address(const ifaddrs& entry) {
 
 }  // namespace
 
-SocketAddress SocketAddress::local(std::string_view name) {
-  sockaddr_un address{AF_UNIX, {}};
-  const std::size_t length = name.copy(address.sun_path + 1, sizeof address.sun_path - 1);
-  return wrap(address, offsetof(sockaddr_un, sun_path) + 1 + length);
-}
-
-SocketAddress SocketAddress::tcp(const in6_addr& address, std::uint16_t port) {
-  if (IN6_IS_ADDR_V4MAPPED(&address)) {
-    return wrap(sockaddr_in{AF_INET, htons(port), {address.s6_addr32[3]}, {}});
-  }
-  return wrap(sockaddr_in6{AF_INET6, htons(port), 0, address, 0});
-}
-
 FileDescriptor listen_on(const SocketAddress& address) {
   constexpr const char* kAction = "cannot listen for the job's other ranks";
   FileDescriptor socket(checked(::socket(address.storage.ss_family, kSocketType, 0), kAction));
   if (address.storage.ss_family == AF_INET6) set_option(socket.get(), IPPROTO_IPV6, IPV6_V6ONLY, 0);
-  checked(::bind(socket.get(), raw(address), address.length), kAction);
+  checked(::bind(socket.get(), address.get(), address.length), kAction);
   checked(::listen(socket.get(), SOMAXCONN), kAction);
   return socket;
 }
@@ -105,7 +79,7 @@ int start_connecting(const SocketAddress& address, FileDescriptor& socket) {
   socket = FileDescriptor(::socket(address.storage.ss_family, kSocketType, 0));
   if (!socket) return errno;
   const bool started =
-      ::connect(socket.get(), raw(address), address.length) == 0 || errno == EINPROGRESS;
+      ::connect(socket.get(), address.get(), address.length) == 0 || errno == EINPROGRESS;
   return started ? 0 : errno;
 }
 

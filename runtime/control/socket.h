@@ -1,9 +1,6 @@
 // Non-blocking stream sockets: abstract Unix ones inside a host, TCP between hosts.
 #pragma once
 
-#include <netinet/in.h>
-#include <sys/socket.h>
-
 #include <chrono>
 #include <deque>
 #include <string>
@@ -11,16 +8,9 @@
 
 #include "runtime/base/bytes.h"
 #include "runtime/base/file_descriptor.h"
+#include "runtime/base/socket_address.h"
 
 namespace gasket {
-
-struct SocketAddress {
-  static SocketAddress local(std::string_view name);
-  static SocketAddress tcp(const in6_addr& address, std::uint16_t port);
-
-  sockaddr_storage storage{};
-  socklen_t length = 0;
-};
 
 FileDescriptor listen_on(const SocketAddress& address);
 

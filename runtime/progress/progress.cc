@@ -3,7 +3,7 @@
 #include <linux/futex.h>
 #include <sys/syscall.h>
 
-#include "runtime/progress/timespec.h"
+#include "runtime/base/timespec.h"
 
 namespace gasket {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "runtime/base/blocked_signals.h"
+#include "runtime/base/timespec.h"
 #include "runtime/config/log.h"
-#include "runtime/progress/timespec.h"
 
 namespace gasket {
 namespace {

@@ -2,7 +2,7 @@
 #include <list>
 #include <thread>
 
-#include "runtime/bootstrap/agent_address.h"
+#include "runtime/base/socket_address.h"
 #include "runtime/bootstrap/frame.h"
 #include "runtime/bootstrap/stream.h"
 #include "test/cluster/jobs.h"
@@ -67,8 +67,8 @@ TEST(Bootstrap, TheAgentDropsStrangersAndImpostors) {
   const std::string name = split(announced, ':').at(0);
   const auto visit = [&](ByteView bytes) {
     FileDescriptor socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
-    const launch::AgentAddress address(name);
-    EXPECT_EQ(::connect(socket.get(), address.get(), address.size()), 0);
+    const auto address = SocketAddress::local(name);
+    EXPECT_EQ(::connect(socket.get(), address.get(), address.length), 0);
     launch::send_whole(socket.get(), bytes);
     return socket;
   };

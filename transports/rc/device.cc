@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "runtime/base/system.h"
 #include "runtime/base/text.h"
 #include "transports/rc/events.h"
 #include "transports/rc/survey.h"

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <random>
 
+#include "runtime/base/alarm.h"
 #include "transports/rc/connector.h"
 #include "transports/rc/events.h"
 #include "transports/rc/send_lane.h"

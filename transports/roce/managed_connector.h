@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "runtime/base/alarm.h"
 #include "transports/rc/connector.h"
 #include "transports/rc/events.h"
 

@@ -3,8 +3,8 @@
 #include "launcher/agent/plan.h"
 #include "launcher/agent/rank_door.h"
 #include "launcher/job/roster.h"
+#include "runtime/base/socket_address.h"
 #include "runtime/base/text.h"
-#include "runtime/bootstrap/agent_address.h"
 #include "runtime/bootstrap/stream.h"
 #include "test/fuzz/input.h"
 
@@ -62,9 +62,9 @@ void visit_door(bool has_token, ByteView bytes) {
     taker.take(frame);
   });
   const std::vector<std::string> name_and_token = split(door.address(), ':');
-  const AgentAddress address(name_and_token[0]);
+  const auto address = SocketAddress::local(name_and_token[0]);
   const FileDescriptor socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  fuzz::require(::connect(socket.get(), address.get(), address.size()) == 0, "the agent listens");
+  fuzz::require(::connect(socket.get(), address.get(), address.length) == 0, "the agent listens");
   if (has_token) {
     send_whole(socket.get(),
                Frame::of(Kind::join, 0, kProtocolVersion).with(name_and_token[1]).encode());
