@@ -4,7 +4,7 @@
 #include <type_traits>
 
 #include "layers/armci/layer.h"
-#include "runtime/sync/remote_order.h"
+#include "layers/armci/through_mpi.h"
 
 namespace gasket::armci {
 namespace {
@@ -56,8 +56,7 @@ void reduce(const ARMCI_Group& group, void* values, int count, const char* opera
     if (std::strncmp(operation, "abs", 3) == 0) {
       for (T& element : elements) element = std::abs(element);
     }
-    MPI_Allreduce(MPI_IN_PLACE, values, count, datatype, reduction, group.comm);
-    remote_order::acquire();
+    through_mpi(MPI_Allreduce, MPI_IN_PLACE, values, count, datatype, reduction, group.comm);
   });
 }
 
@@ -81,8 +80,7 @@ void reduce_in_group(const char* call, int scope, void* values, int count, const
 void broadcast(const Layer& layer, const ARMCI_Group& group, void* buffer, int bytes, int root) {
   const int member = group.abs_to_grp[layer.owner(root).rank];
   if (member < 0) refuse("the root, rank {}, is not in the group", root);
-  MPI_Bcast(buffer, bytes, MPI_BYTE, member, group.comm);
-  remote_order::acquire();
+  through_mpi(MPI_Bcast, buffer, bytes, MPI_BYTE, member, group.comm);
 }
 
 // The member whose record wins, the lowest among equals; -1 if nobody offers one.
@@ -95,8 +93,8 @@ int best_offer(const ARMCI_Group& group, const void* record, bool offers, bool w
   own.is_made = offers;
   if (offers) std::memcpy(&own.value, record, sizeof(T));
   std::vector<Offer> all(group.size);
-  MPI_Allgather(&own, sizeof own, MPI_BYTE, all.data(), sizeof own, MPI_BYTE, group.comm);
-  remote_order::acquire();
+  through_mpi(MPI_Allgather, &own, sizeof own, MPI_BYTE, all.data(), sizeof own, MPI_BYTE,
+              group.comm);
   int best = -1;
   for (int member = 0; member < group.size; ++member) {
     const T value = all[member].value;
@@ -125,16 +123,16 @@ void armci_msg_abort(int code) { stop_job(gasket::text("aborted with code {}", c
 
 void armci_msg_snd(int tag, void* buffer, int bytes, int to) {
   with_layer(__func__, [&](Layer& layer) {
-    MPI_Send(buffer, bytes, MPI_BYTE, layer.owner(to).rank, tag, layer.topology().world().comm);
+    through_mpi(MPI_Send, buffer, bytes, MPI_BYTE, layer.owner(to).rank, tag,
+                layer.topology().world().comm);
   });
 }
 
 void armci_msg_rcv(int tag, void* buffer, int capacity, int* bytes, int from) {
   with_layer(__func__, [&](Layer& layer) {
     MPI_Status status;
-    MPI_Recv(buffer, capacity, MPI_BYTE, layer.owner(from).rank, tag, layer.topology().world().comm,
-             &status);
-    gasket::remote_order::acquire();
+    through_mpi(MPI_Recv, buffer, capacity, MPI_BYTE, layer.owner(from).rank, tag,
+                layer.topology().world().comm, &status);
     if (bytes != nullptr) MPI_Get_count(&status, MPI_BYTE, bytes);
   });
 }
@@ -144,8 +142,7 @@ void armci_msg_barrier() {
 }
 
 void armci_msg_group_barrier(ARMCI_Group* group) {
-  guarded(__func__, [&] { MPI_Barrier(as_member(group).comm); });
-  gasket::remote_order::acquire();
+  guarded(__func__, [&] { through_mpi(MPI_Barrier, as_member(group).comm); });
 }
 
 void armci_msg_bintree(int scope, int* root, int* up, int* left, int* right) {
@@ -184,7 +181,7 @@ void armci_msg_sel_scope(int scope, void* record, int bytes, char* operation, in
     if (group.rank < 0) return;
     with_type(type, [&]<typename T>(T, MPI_Datatype) {
       const int best = best_offer<T>(group, record, contribute != 0, wants_least);
-      if (best >= 0) MPI_Bcast(record, bytes, MPI_BYTE, best, group.comm);
+      if (best >= 0) through_mpi(MPI_Bcast, record, bytes, MPI_BYTE, best, group.comm);
     });
   });
 }

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "layers/armci/failure.h"
+#include "layers/armci/through_mpi.h"
 
 namespace gasket::armci {
 namespace {
@@ -48,7 +49,7 @@ ARMCI_Group create_group(const ARMCI_Group& parent, std::span<const int> members
     MPI_Group chosen = MPI_GROUP_NULL;
     MPI_Comm_group(parent.comm, &all);
     MPI_Group_incl(all, size, members.data(), &chosen);
-    MPI_Comm_create_group(parent.comm, chosen, 0, &comm);
+    through_mpi(MPI_Comm_create_group, parent.comm, chosen, 0, &comm);
     MPI_Group_free(&chosen);
     MPI_Group_free(&all);
   }
@@ -69,7 +70,7 @@ const ARMCI_Group& as_member(const ARMCI_Group* group) {
 
 Topology::Topology() {
   ARMCI_Group program{};
-  MPI_Comm_dup(MPI_COMM_WORLD, &program.comm);
+  through_mpi(MPI_Comm_dup, MPI_COMM_WORLD, &program.comm);
   MPI_Comm_rank(program.comm, &program.rank);
   MPI_Comm_size(program.comm, &program.size);
   std::vector<int> everybody = ranks_from(0, program.size);

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "runtime/sync/remote_order.h"
+#include "layers/armci/through_mpi.h"
 
 namespace gasket::armci {
 namespace {
@@ -13,8 +13,8 @@ namespace {
 template <Plain T>
 std::vector<T> gather_from_all(const ARMCI_Group& group, const T& own) {
   std::vector<T> all(group.size);
-  MPI_Allgather(&own, sizeof(T), MPI_BYTE, all.data(), sizeof(T), MPI_BYTE, group.comm);
-  remote_order::acquire();
+  through_mpi(MPI_Allgather, &own, sizeof(T), MPI_BYTE, all.data(), sizeof(T), MPI_BYTE,
+              group.comm);
   return all;
 }
 

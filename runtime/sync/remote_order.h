@@ -13,14 +13,15 @@
 
 #ifdef GASKET_THREAD_SANITIZER
 #include <sanitizer/tsan_interface.h>
+#include <unistd.h>
 #endif
 
 namespace gasket::remote_order {
 
 #ifdef GASKET_THREAD_SANITIZER
-inline char rest_of_job;
-inline void release() { __tsan_release(&rest_of_job); }
-inline void acquire() { __tsan_acquire(&rest_of_job); }
+// Any address stands for the rest of the job, if the core and the layers have the same.
+inline void release() { __tsan_release(&environ); }
+inline void acquire() { __tsan_acquire(&environ); }
 #else
 [[gnu::always_inline]] inline void release() {}
 [[gnu::always_inline]] inline void acquire() {}

@@ -49,7 +49,7 @@ def quick_tests(name):
     _some_cases("//layers/tagaspi/test:tagaspi_test", "-*NoSuccessorRunsEarly*")
     _some_cases("//layers/trace/test:recording_test", "-*IoOfMpich")
     for test in with_global_arrays(["//layers/armci/test:armci_test"]):
-        _some_cases(test, "*ArmciKeepsItsPromises/*")
+        _some_cases(test, "*ArmciKeepsItsPromises/*:*ResultsOfArmciMpi/ofi")
 
     native.test_suite(
         name = name,
