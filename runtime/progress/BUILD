@@ -1,4 +1,4 @@
-load("//build:defs.bzl", "gasket_library")
+load("//build:defs.bzl", "gasket_library", "gasket_test")
 
 gasket_library(
     name = "progress",
@@ -12,4 +12,11 @@ gasket_library(
         "//runtime/config",
         "//runtime/sync",
     ],
+)
+
+gasket_test(
+    name = "progress_test",
+    size = "small",
+    srcs = ["progress_test.cc"],
+    deps = [":progress"],
 )

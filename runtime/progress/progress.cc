@@ -72,10 +72,12 @@ void Progress::yield(Clock::time_point now) {
 bool Progress::Waiter::pause_slowly() {
   if (progress_.phase_ == Phase::exiting) sleep_until_exit();
   if (progress_.phase_ == Phase::closing) return false;
-  worked_ |= progress_.poll();
+  // What this poll brings may end the wait, so the caller checks before the core is given away.
+  const bool has_news = progress_.poll();
+  worked_ |= has_news;
   const bool crowded = progress_.crowding_ > 1;
   if (deadline_.is_test()) {
-    if (crowded) ::sched_yield();
+    if (crowded && !has_news) ::sched_yield();
     return false;
   }
 
@@ -97,10 +99,10 @@ bool Progress::Waiter::pause_slowly() {
   } else {
     if (std::exchange(sleeping_, false)) --progress_.sleepers_;
     if (!progress_.program_waits_.load(std::memory_order_relaxed)) progress_.program_waits_ = true;
-    if (yields) {
-      progress_.yield(now);
-    } else {
+    if (!yields) {
       spins_left_ = kSpinsPerClockReading;
+    } else if (!has_news) {
+      progress_.yield(now);
     }
   }
   return true;

@@ -65,6 +65,13 @@ void ServiceThread::serve_once() {
 }
 
 Clock::duration ServiceThread::prepare_to_sleep(bool handled_events) {
+  // Whether the program still polls shows only after a whole tick. Arming any sooner would have
+  // each wake-up that is already under way cause further ones.
+  if (const Clock::duration left = standby_end_ - Clock::now(); left > Clock::duration::zero()) {
+    if (progress_.drain() != Found::nothing) progress_.wake_waiters();
+    return left;
+  }
+
   // It stays parked through a quiet wake-up, so that an idle rank interrupts nobody with fences.
   const bool was_parked = progress_.service_parked_;
   const bool was_armed = std::exchange(armed_, false);
@@ -80,6 +87,7 @@ Clock::duration ServiceThread::prepare_to_sleep(bool handled_events) {
   // it.
   if (competes || (program_waits && found == Found::announced_work)) {
     progress_.service_parked_ = false;
+    standby_end_ = Clock::now() + tick_;
     return tick_;
   }
 

@@ -33,6 +33,7 @@ class ServiceThread {
   std::vector<pollfd> watched_;  // the event loop first
   bool armed_ = false;
   bool announced_ = false;
+  Clock::time_point standby_end_;
   Clock::duration next_sleep_{};
   std::atomic<bool> stopping_{false};
   std::thread thread_;
