@@ -106,11 +106,11 @@ Status Group::create_segment(SegmentId id, const Segment::Shape& shape, const De
   return status;
 }
 
-Status Group::run_scheduled(const ScheduledCollective::Identity& identity,
-                            const std::function<Schedule()>& make_schedule,
-                            std::optional<Kernel> kernel, const Deadline& deadline) {
+template <typename Make>
+Status Group::run_scheduled(const ScheduledCollective::Identity& identity, Make make,
+                            const Kernel& kernel, const Deadline& deadline) {
   if (short_reduction_.under_way()) return Status::collective_active;
-  return scheduled_.run(identity, make_schedule, kernel, deadline);
+  return scheduled_.run(identity, make, kernel, deadline);
 }
 
 Status Group::broadcast(std::span<std::byte> buffer, Rank root, const Deadline& deadline) {
@@ -118,29 +118,26 @@ Status Group::broadcast(std::span<std::byte> buffer, Rank root, const Deadline& 
   if (!member) return Status::bad_rank;
   return run_scheduled(
       {"broadcast", nullptr, buffer.data(), buffer.size(), root},
-      [&] { return broadcast_schedule(team_.clusters, team_.self, *member, buffer); }, {},
-      deadline);
+      [&](Schedule& schedule) { schedule.make_broadcast(*member, buffer); }, {}, deadline);
 }
 
 Status Group::allgather(const std::byte* input, std::byte* output, const Blocks& blocks,
                         const Deadline& deadline) {
   return run_scheduled(
       {"allgather", input, output, blocks.size, 0, blocks.sizes != nullptr},
-      [&] { return allgather_schedule(team_.clusters, team_.self, input, output, blocks); }, {},
-      deadline);
+      [&](Schedule& schedule) { schedule.make_allgather(input, output, blocks); }, {}, deadline);
 }
 
 Status Group::alltoall(const std::byte* input, const Blocks& input_blocks, std::byte* output,
                        const Blocks& output_blocks, const Deadline& deadline) {
   if (input_blocks.size_of(team_.self) != output_blocks.size_of(team_.self))
     return Status::bad_size;
-  const auto make_schedule = [&] {
-    return alltoall_schedule(team_.clusters, team_.self, input, input_blocks, output,
-                             output_blocks);
-  };
   return run_scheduled(
       {"alltoall", input, output, input_blocks.size, 0, input_blocks.sizes != nullptr},
-      make_schedule, {}, deadline);
+      [&](Schedule& schedule) {
+        schedule.make_alltoall(input, input_blocks, output, output_blocks);
+      },
+      {}, deadline);
 }
 
 Status Group::allreduce(ByteView input, std::byte* output, const Kernel& kernel,
@@ -150,8 +147,7 @@ Status Group::allreduce(ByteView input, std::byte* output, const Kernel& kernel,
   }
   return run_scheduled(
       {"allreduce", input.data(), output, input.size()},
-      [&] { return allreduce_schedule(team_.clusters, team_.self, input, output); }, kernel,
-      deadline);
+      [&](Schedule& schedule) { schedule.make_allreduce(input, output); }, kernel, deadline);
 }
 
 }  // namespace gasket

@@ -65,9 +65,9 @@ class Group {
   };
 
   SegmentId window_id() const { return window_.name.id; }
-  Status run_scheduled(const ScheduledCollective::Identity& identity,
-                       const std::function<Schedule()>& make_schedule, std::optional<Kernel> kernel,
-                       const Deadline& deadline);
+  template <typename Make>
+  Status run_scheduled(const ScheduledCollective::Identity& identity, Make make,
+                       const Kernel& kernel, const Deadline& deadline);
 
   const Context context_;
   const Team team_;

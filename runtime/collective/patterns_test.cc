@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <deque>
+#include <functional>
 #include <map>
 #include <numeric>
 #include <random>
@@ -121,13 +122,13 @@ TEST(Plan, TheLargestJobHasFewPartnersAndOnlyLeadersLeaveTheirHost) {
 
 // No send finishes before its receive is posted, which is the least that the real pipes allow.
 // Reductions add bytes.
-void play_schedules(const std::vector<Schedule>& schedules) {
+void play_schedules(const std::deque<Schedule>& schedules) {
   std::vector<std::size_t> next(schedules.size());
   std::vector<std::vector<Move>> open(schedules.size());
   for (bool moved = true; std::exchange(moved, false);) {
     for (Member self = 0; self < schedules.size(); ++self) {
-      if (open[self].empty() && next[self] < schedules[self].rounds.size()) {
-        open[self] = schedules[self].rounds[next[self]++];
+      if (open[self].empty() && next[self] < schedules[self].round_count()) {
+        std::ranges::copy(schedules[self].round(next[self]++), std::back_inserter(open[self]));
         moved = true;
       }
       moved |= 0 != std::erase_if(open[self], [&](const Move& move) {
@@ -162,10 +163,11 @@ Bytes noise(std::size_t size, unsigned seed) {
   return bytes;
 }
 
-template <typename MakeSchedule>
-void play_for(Member members, MakeSchedule make_schedule) {
-  std::vector<Schedule> schedules;
-  for (Member self = 0; self < members; ++self) schedules.push_back(make_schedule(self));
+void play_for(const Clusters& clusters, const std::function<void(Schedule&, Member)>& make) {
+  std::deque<Schedule> schedules;
+  for (Member self = 0; self < count_members(clusters); ++self) {
+    make(schedules.emplace_back(clusters, self), self);
+  }
   play_schedules(schedules);
 }
 
@@ -177,15 +179,15 @@ void check_broadcast_and_allreduce(const Clusters& clusters, std::size_t size) {
     const Bytes& input = buffers.emplace_back(noise(size, self));
     for (std::size_t at = 0; at < size; ++at) sum[at] = std::byte(int(sum[at]) + int(input[at]));
   }
-  play_for(members, [&](Member self) {
-    return allreduce_schedule(clusters, self, buffers[self], buffers[self].data());
+  play_for(clusters, [&](Schedule& schedule, Member self) {
+    schedule.make_allreduce(buffers[self], buffers[self].data());
   });
   EXPECT_EQ(std::ranges::count(buffers, sum), members);
 
   const Member root = members * 2 / 3;
   buffers[root] = noise(size, 99);
-  play_for(members,
-           [&](Member self) { return broadcast_schedule(clusters, self, root, buffers[self]); });
+  play_for(clusters,
+           [&](Schedule& schedule, Member self) { schedule.make_broadcast(root, buffers[self]); });
   EXPECT_EQ(std::ranges::count(buffers, noise(size, 99)), members);
 }
 
@@ -198,19 +200,18 @@ TEST(Schedule, BroadcastAndAllreduceReachEveryMemberByTreeRingAndChain) {
 
 TEST(Schedule, AllgatherAndAlltoallPlaceEveryBlock) {
   for (const Clusters& clusters : shapes_up_to(19)) {
-    for (const std::size_t size : {3, 1100}) {
+    for (const std::size_t size : {3, 6001}) {
       const Member members = count_members(clusters);
       const Bytes whole = noise(members * members * size, members);
       const auto row = [&](Member self) { return &whole[self * members * size]; };
       std::vector<Bytes> outputs(members, Bytes(members * size));
-      play_for(members, [&](Member self) {
-        return allgather_schedule(clusters, self, &whole[self * size], outputs[self].data(),
-                                  {size});
+      play_for(clusters, [&](Schedule& schedule, Member self) {
+        schedule.make_allgather(&whole[self * size], outputs[self].data(), {size});
       });
       EXPECT_EQ(std::ranges::count(outputs, Bytes(row(0), row(0) + members * size)), members);
 
-      play_for(members, [&](Member self) {
-        return alltoall_schedule(clusters, self, row(self), {size}, outputs[self].data(), {size});
+      play_for(clusters, [&](Schedule& schedule, Member self) {
+        schedule.make_alltoall(row(self), {size}, outputs[self].data(), {size});
       });
       for (Member pair = 0; pair < members * members; ++pair) {
         const Member from = pair / members;

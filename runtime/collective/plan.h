@@ -9,7 +9,8 @@ namespace gasket {
 // A member's position in its group.
 using Member = std::uint32_t;
 
-// A group's members, those that share memory together. Every member has the same list.
+// A group's members, those that share memory together and ascending. Every member has the same
+// list.
 using Clusters = std::vector<std::vector<Member>>;
 
 struct PlanLink {

@@ -1,6 +1,7 @@
 #include "runtime/collective/schedule.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <optional>
 
@@ -14,6 +15,13 @@ constexpr std::size_t kPiece = std::size_t(256) << 10;
 constexpr std::size_t kRingBytesPerMember = 1024;
 constexpr std::size_t kChainBytesPerMember = std::size_t(128) << 10;
 
+// Up to this much in all, an allgather's time is in its steps, however few members share it.
+constexpr std::size_t kShortAllgather = std::size_t(64) << 10;
+
+// An alltoall passes blocks through other members if that spares enough messages.
+constexpr std::size_t kLargestForwardedBlock = 256;
+constexpr std::size_t kFewestForwardingMembers = 8;
+
 constexpr std::size_t kPartnersPerRound = 8;
 
 Move send(Member to, const std::byte* source, std::size_t size) {
@@ -26,199 +34,238 @@ Move copy_locally(const std::byte* source, std::byte* target, std::size_t size) 
   return {Move::Kind::copy, 0, source, target, size};
 }
 
-// In the last round, where it runs while messages are under way.
-void add_last(Schedule& schedule, const Move& move) {
-  (schedule.rounds.empty() ? schedule.rounds.emplace_back() : schedule.rounds.back())
-      .push_back(move);
-}
-
-// All members in a circle, cluster by cluster, seen from one of them.
-class Ring {
- public:
-  Ring(const Clusters& clusters, Member origin) {
-    for (const auto& cluster : clusters)
-      members_.insert(members_.end(), cluster.begin(), cluster.end());
-    origin_ = std::size_t(std::ranges::find(members_, origin) - members_.begin());
-  }
-
-  std::size_t size() const { return members_.size(); }
-  Member ahead(std::size_t distance) const { return members_[(origin_ + distance) % size()]; }
-  Member behind(std::size_t distance) const { return ahead(size() - distance % size()); }
-
- private:
-  std::vector<Member> members_;
-  std::size_t origin_;
+struct Place {
+  std::size_t cluster;
+  std::size_t position;
 };
 
-// A member's place in a binomial tree over the clusters, continued by one inside each.
-struct Tree {
-  Tree(Clusters clusters, Member self, Member root) {
-    for (auto cluster = clusters.begin(); cluster != clusters.end(); ++cluster) {
-      const auto found = std::ranges::find(*cluster, root);
-      if (found == cluster->end()) continue;
-      std::rotate(cluster->begin(), found, cluster->end());
-      std::rotate(clusters.begin(), cluster, clusters.end());
-      break;
+Place place_of(const Clusters& clusters, Member member) {
+  for (std::size_t index = 0;; ++index) {
+    const auto found = std::ranges::lower_bound(clusters[index], member);
+    if (found != clusters[index].end() && *found == member) {
+      return {index, std::size_t(found - clusters[index].begin())};
     }
-    std::vector<Member> leaders;
-    for (const auto& cluster : clusters) leaders.push_back(cluster.front());
-    add_level(leaders, self);
-    for (const auto& cluster : clusters) add_level(cluster, self);
-  }
-
-  void add_level(const std::vector<Member>& members, Member self) {
-    const auto position = std::size_t(std::ranges::find(members, self) - members.begin());
-    if (position == members.size()) return;
-    const std::size_t span = position != 0 ? position & -position : std::bit_ceil(members.size());
-    if (position != 0) parent = members[position - span];
-    for (std::size_t distance = span / 2; distance > 0; distance /= 2) {
-      if (position + distance < members.size()) children.push_back(members[position + distance]);
-    }
-  }
-
-  void broadcast(Schedule& schedule, std::span<std::byte> buffer) const {
-    if (parent) schedule.rounds.push_back({receive(*parent, buffer.data(), buffer.size())});
-    auto& round = schedule.rounds.emplace_back();
-    for (const Member child : children) round.push_back(send(child, buffer.data(), buffer.size()));
-  }
-
-  std::optional<Member> parent;
-  std::vector<Member> children;  // those with the most descendants first
-};
-
-// Each member passes a piece on while it receives the next.
-void add_chain(Schedule& schedule, const Ring& ring, Member root, std::span<std::byte> buffer) {
-  const auto piece = [&](std::size_t at) {
-    return buffer.subspan(at, std::min(kPiece, buffer.size() - at));
-  };
-  for (std::size_t at = 0; at < buffer.size() + kPiece; at += kPiece) {
-    auto& round = schedule.rounds.emplace_back();
-    if (ring.ahead(0) != root && at < buffer.size()) {
-      round.push_back(receive(ring.behind(1), piece(at).data(), piece(at).size()));
-    }
-    if (ring.ahead(1) != root && at > 0) {
-      round.push_back(send(ring.ahead(1), piece(at - kPiece).data(), piece(at - kPiece).size()));
-    }
-  }
-}
-
-// Bruck's: the blocks gather in the scratch buffer, doubling with each round.
-void add_doubling_allgather(Schedule& schedule, const Ring& ring, const std::byte* input,
-                            std::byte* output, const Blocks& blocks) {
-  std::vector<std::size_t> start{0};
-  for (std::size_t distance = 0; distance < ring.size(); ++distance) {
-    start.push_back(start.back() + blocks.size_of(ring.ahead(distance)));
-  }
-  schedule.scratch.resize(start.back());
-  std::byte* scratch = schedule.scratch.data();
-  schedule.rounds.push_back({copy_locally(input, scratch, start[1])});
-  for (std::size_t held = 1; held < ring.size(); held *= 2) {
-    const std::size_t moved = std::min(held, ring.size() - held);
-    schedule.rounds.push_back(
-        {receive(ring.ahead(held), scratch + start[held], start[held + moved] - start[held]),
-         send(ring.behind(held), scratch, start[moved])});
-  }
-  auto& round = schedule.rounds.emplace_back();
-  for (std::size_t distance = 0; distance < ring.size(); ++distance) {
-    const Member owner = ring.ahead(distance);
-    round.push_back(copy_locally(scratch + start[distance], output + blocks.offset_of(owner),
-                                 blocks.size_of(owner)));
-  }
-}
-
-// Reduce-scatter, then allgather: each member sends twice the vector, whatever their number.
-void add_ring_allreduce(Schedule& schedule, const Ring& ring, ByteView input, std::byte* output) {
-  const std::size_t block = round_up((input.size() + ring.size() - 1) / ring.size(), 64);
-  const auto offset = [&](Member owner) { return std::min(owner * block, input.size()); };
-  const auto size = [&](Member owner) { return offset(owner + 1) - offset(owner); };
-  for (std::size_t step = 0; step < 2 * (ring.size() - 1); ++step) {
-    const Member leaving = ring.behind(step);
-    const Member arriving = ring.behind(step + 1);
-    const bool reduces = step < ring.size() - 1;
-    schedule.rounds.push_back(
-        {receive(ring.behind(1), output + offset(arriving), size(arriving),
-                 reduces ? input.data() + offset(arriving) : nullptr),
-         send(ring.ahead(1), (step == 0 ? input.data() : output) + offset(leaving),
-              size(leaving))});
   }
 }
 
 }  // namespace
 
-Schedule broadcast_schedule(const Clusters& clusters, Member self, Member root,
-                            std::span<std::byte> buffer) {
-  Schedule schedule;
-  const Ring ring(clusters, self);
-  if (ring.size() > 2 && buffer.size() / ring.size() >= kChainBytesPerMember) {
-    add_chain(schedule, ring, root, buffer);
-  } else {
-    Tree(clusters, self, root).broadcast(schedule, buffer);
-  }
-  return schedule;
-}
-
-Schedule allgather_schedule(const Clusters& clusters, Member self, const std::byte* input,
-                            std::byte* output, const Blocks& blocks) {
-  Schedule schedule;
-  const Ring ring(clusters, self);
-  std::size_t total = 0;
-  for (Member member = 0; member < ring.size(); ++member) total += blocks.size_of(member);
-  if (ring.size() > 3 && total / ring.size() < kRingBytesPerMember) {
-    add_doubling_allgather(schedule, ring, input, output, blocks);
-    return schedule;
-  }
-  for (std::size_t step = 0; step + 1 < ring.size(); ++step) {
-    const Member leaving = ring.behind(step);
-    const Member arriving = ring.behind(step + 1);
-    schedule.rounds.push_back(
-        {receive(ring.behind(1), output + blocks.offset_of(arriving), blocks.size_of(arriving)),
-         send(ring.ahead(1), step == 0 ? input : output + blocks.offset_of(leaving),
-              blocks.size_of(leaving))});
-  }
-  add_last(schedule, copy_locally(input, output + blocks.offset_of(self), blocks.size_of(self)));
-  return schedule;
-}
-
-Schedule alltoall_schedule(const Clusters& clusters, Member self, const std::byte* input,
-                           const Blocks& input_blocks, std::byte* output,
-                           const Blocks& output_blocks) {
-  Schedule schedule;
-  const Ring ring(clusters, self);
-  for (std::size_t distance = 1; distance < ring.size(); ++distance) {
-    if ((distance - 1) % kPartnersPerRound == 0) schedule.rounds.emplace_back();
-    const Member from = ring.behind(distance);
-    const Member to = ring.ahead(distance);
-    auto& round = schedule.rounds.back();
-    round.push_back(
-        receive(from, output + output_blocks.offset_of(from), output_blocks.size_of(from)));
-    round.push_back(send(to, input + input_blocks.offset_of(to), input_blocks.size_of(to)));
-  }
-  add_last(schedule,
-           copy_locally(input + input_blocks.offset_of(self),
-                        output + output_blocks.offset_of(self), input_blocks.size_of(self)));
-  return schedule;
-}
-
-Schedule allreduce_schedule(const Clusters& clusters, Member self, ByteView input,
-                            std::byte* output) {
-  Schedule schedule;
-  const Ring ring(clusters, self);
-  if (ring.size() > 1 && input.size() / ring.size() >= kRingBytesPerMember) {
-    const std::size_t slab = kPiece * ring.size();
-    for (std::size_t at = 0; at < input.size(); at += slab) {
-      add_ring_allreduce(schedule, ring, input.subspan(at, std::min(slab, input.size() - at)),
-                         output + at);
+// A member's place in a binomial tree over the clusters, continued by one inside each.
+struct Schedule::Tree {
+  Tree(const Clusters& clusters, Member self, Member root) {
+    const Place own = place_of(clusters, self);
+    const Place top = place_of(clusters, root);
+    const auto leader_position = [&](std::size_t cluster) {
+      return cluster == top.cluster ? top.position : 0;
+    };
+    if (own.position == leader_position(own.cluster)) {
+      add_level(clusters.size(), own.cluster, top.cluster,
+                [&](std::size_t cluster) { return clusters[cluster][leader_position(cluster)]; });
     }
-    return schedule;
+    add_level(clusters[own.cluster].size(), own.position, leader_position(own.cluster),
+              [&](std::size_t position) { return clusters[own.cluster][position]; });
   }
-  const Tree tree(clusters, self, 0);
-  schedule.rounds.push_back({copy_locally(input.data(), output, input.size())});
-  for (auto child = tree.children.rbegin(); child != tree.children.rend(); ++child) {
-    schedule.rounds.push_back({receive(*child, output, input.size(), output)});
+
+  template <typename MemberAt>
+  void add_level(std::size_t count, std::size_t own, std::size_t top, MemberAt member_at) {
+    const std::size_t offset = (own + count - top) % count;
+    const std::size_t span = offset != 0 ? offset & -offset : std::bit_ceil(count);
+    if (offset != 0) parent = member_at((own + count - span) % count);
+    for (std::size_t distance = span / 2; distance > 0; distance /= 2) {
+      if (offset + distance < count) children[child_count++] = member_at((own + distance) % count);
+    }
   }
-  if (tree.parent) schedule.rounds.push_back({send(*tree.parent, output, input.size())});
-  tree.broadcast(schedule, {output, input.size()});
-  return schedule;
+
+  std::optional<Member> parent;
+  std::array<Member, 2 * sizeof(Member) * 8> children;  // those with the most descendants first
+  std::size_t child_count = 0;
+};
+
+Schedule::Schedule(const Clusters& clusters, Member self) : clusters_(clusters) {
+  for (const auto& cluster : clusters) ring_.insert(ring_.end(), cluster.begin(), cluster.end());
+  std::ranges::rotate(ring_, std::ranges::find(ring_, self));
+}
+
+std::span<const Move> Schedule::round(std::size_t index) const {
+  const std::size_t end = index + 1 < round_count() ? round_starts_[index + 1] : moves_.size();
+  return std::span(moves_).first(end).subspan(round_starts_[index]);
+}
+
+void Schedule::clear() {
+  moves_.clear();
+  round_starts_.clear();
+}
+
+void Schedule::add_round(std::initializer_list<Move> moves) {
+  round_starts_.push_back(moves_.size());
+  moves_.insert(moves_.end(), moves);
+}
+
+// To the last round.
+void Schedule::add(const Move& move) {
+  if (round_starts_.empty()) add_round();
+  moves_.push_back(move);
+}
+
+void Schedule::add_tree_broadcast(const Tree& tree, std::span<std::byte> buffer) {
+  if (tree.parent) add_round({receive(*tree.parent, buffer.data(), buffer.size())});
+  if (tree.child_count != 0) add_round();
+  for (const Member child : std::span(tree.children).first(tree.child_count)) {
+    add(send(child, buffer.data(), buffer.size()));
+  }
+}
+
+// Each member passes a piece on while it receives the next.
+void Schedule::add_chain(Member root, std::span<std::byte> buffer) {
+  const auto piece = [&](std::size_t at) {
+    return buffer.subspan(at, std::min(kPiece, buffer.size() - at));
+  };
+  for (std::size_t at = 0; at < buffer.size() + kPiece; at += kPiece) {
+    add_round();
+    if (self() != root && at < buffer.size()) {
+      add(receive(behind(1), piece(at).data(), piece(at).size()));
+    }
+    if (ahead(1) != root && at > 0) {
+      add(send(ahead(1), piece(at - kPiece).data(), piece(at - kPiece).size()));
+    }
+  }
+}
+
+void Schedule::make_broadcast(Member root, std::span<std::byte> buffer) {
+  clear();
+  if (members() > 2 && buffer.size() / members() >= kChainBytesPerMember) {
+    add_chain(root, buffer);
+  } else {
+    add_tree_broadcast(Tree(clusters_, self(), root), buffer);
+  }
+}
+
+// Bruck's: the blocks gather in the scratch buffer, doubling with each round. It starts with the
+// same partners as the ring, so members that disagree on the size find out.
+void Schedule::add_doubling_allgather(const std::byte* input, std::byte* output,
+                                      const Blocks& blocks, std::size_t total) {
+  const auto bytes_behind = [&](std::size_t first, std::size_t count) {
+    std::size_t bytes = 0;
+    for (std::size_t at = first; at < first + count; ++at) bytes += blocks.size_of(behind(at));
+    return bytes;
+  };
+  scratch_.resize(total);
+  std::byte* const scratch = scratch_.data();
+  add(copy_locally(input, scratch, blocks.size_of(self())));
+  for (std::size_t held = 1; held < members(); held *= 2) {
+    const std::size_t moved = std::min(held, members() - held);
+    add(receive(behind(held), scratch + bytes_behind(0, held), bytes_behind(held, moved)));
+    add(send(ahead(held), scratch, bytes_behind(0, moved)));
+    add_round();
+  }
+  for (std::size_t distance = 0, at = 0; distance < members(); ++distance) {
+    const Member owner = behind(distance);
+    add(copy_locally(scratch + at, output + blocks.offset_of(owner), blocks.size_of(owner)));
+    at += blocks.size_of(owner);
+  }
+}
+
+void Schedule::make_allgather(const std::byte* input, std::byte* output, const Blocks& blocks) {
+  clear();
+  std::size_t total = 0;
+  for (Member member = 0; member < members(); ++member) total += blocks.size_of(member);
+  if (members() > 3 && total < std::max(kShortAllgather, members() * kRingBytesPerMember)) {
+    return add_doubling_allgather(input, output, blocks, total);
+  }
+  for (std::size_t step = 0; step + 1 < members(); ++step) {
+    const Member leaving = behind(step);
+    const Member arriving = behind(step + 1);
+    add_round({receive(behind(1), output + blocks.offset_of(arriving), blocks.size_of(arriving)),
+               send(ahead(1), step == 0 ? input : output + blocks.offset_of(leaving),
+                    blocks.size_of(leaving))});
+  }
+  add(copy_locally(input, output + blocks.offset_of(self()), blocks.size_of(self())));
+}
+
+// Bruck's: a block that has some distance to go makes one hop for each bit of that distance.
+void Schedule::add_doubling_alltoall(const std::byte* input, std::byte* output, std::size_t size) {
+  scratch_.resize(2 * members() * size);
+  const auto by_distance = [&](std::size_t distance) { return scratch_.data() + distance * size; };
+  std::byte* const leaving = by_distance(members());
+  std::byte* const arriving = by_distance(members() + members() / 2);
+  for (std::size_t distance = 0; distance < members(); ++distance) {
+    add(copy_locally(input + ahead(distance) * size, by_distance(distance), size));
+  }
+  for (std::size_t hop = 1; hop < members(); hop *= 2) {
+    const auto for_each_run = [&](auto move_of) {
+      std::size_t packed = 0;
+      for (std::size_t first = hop; first < members(); first += 2 * hop) {
+        const std::size_t bytes = std::min(hop, members() - first) * size;
+        add(move_of(by_distance(first), packed, bytes));
+        packed += bytes;
+      }
+      return packed;
+    };
+    const std::size_t packed = for_each_run([&](std::byte* run, std::size_t at, std::size_t bytes) {
+      return copy_locally(run, leaving + at, bytes);
+    });
+    add(receive(behind(hop), arriving, packed));
+    add(send(ahead(hop), leaving, packed));
+    add_round();
+    for_each_run([&](std::byte* run, std::size_t at, std::size_t bytes) {
+      return copy_locally(arriving + at, run, bytes);
+    });
+  }
+  for (std::size_t distance = 0; distance < members(); ++distance) {
+    add(copy_locally(by_distance(distance), output + behind(distance) * size, size));
+  }
+}
+
+void Schedule::make_alltoall(const std::byte* input, const Blocks& input_blocks, std::byte* output,
+                             const Blocks& output_blocks) {
+  clear();
+  if (members() >= kFewestForwardingMembers && input_blocks.sizes == nullptr &&
+      input_blocks.size <= kLargestForwardedBlock) {
+    return add_doubling_alltoall(input, output, input_blocks.size);
+  }
+  for (std::size_t distance = 1; distance < members(); ++distance) {
+    if ((distance - 1) % kPartnersPerRound == 0) add_round();
+    const Member from = behind(distance);
+    const Member to = ahead(distance);
+    add(receive(from, output + output_blocks.offset_of(from), output_blocks.size_of(from)));
+    add(send(to, input + input_blocks.offset_of(to), input_blocks.size_of(to)));
+  }
+  add(copy_locally(input + input_blocks.offset_of(self()), output + output_blocks.offset_of(self()),
+                   input_blocks.size_of(self())));
+}
+
+// Reduce-scatter, then allgather: each member sends twice the vector, whatever their number.
+void Schedule::add_ring_allreduce(ByteView input, std::byte* output) {
+  const std::size_t block = round_up((input.size() + members() - 1) / members(), 64);
+  const auto offset = [&](Member owner) { return std::min(owner * block, input.size()); };
+  const auto size = [&](Member owner) { return offset(owner + 1) - offset(owner); };
+  for (std::size_t step = 0; step < 2 * (members() - 1); ++step) {
+    const Member leaving = behind(step);
+    const Member arriving = behind(step + 1);
+    const bool reduces = step < members() - 1;
+    add_round(
+        {receive(behind(1), output + offset(arriving), size(arriving),
+                 reduces ? input.data() + offset(arriving) : nullptr),
+         send(ahead(1), (step == 0 ? input.data() : output) + offset(leaving), size(leaving))});
+  }
+}
+
+void Schedule::make_allreduce(ByteView input, std::byte* output) {
+  clear();
+  if (members() > 1 && input.size() / members() >= kRingBytesPerMember) {
+    const std::size_t slab = kPiece * members();
+    for (std::size_t at = 0; at < input.size(); at += slab) {
+      add_ring_allreduce(input.subspan(at, std::min(slab, input.size() - at)), output + at);
+    }
+    return;
+  }
+  const Tree tree(clusters_, self(), 0);
+  add(copy_locally(input.data(), output, input.size()));
+  for (std::size_t child = tree.child_count; child-- > 0;) {
+    add_round({receive(tree.children[child], output, input.size(), output)});
+  }
+  if (tree.parent) add_round({send(*tree.parent, output, input.size())});
+  add_tree_broadcast(tree, {output, input.size()});
 }
 
 }  // namespace gasket

@@ -1,8 +1,9 @@
-// The collectives on buffers of any length, as lists of moves: pure functions of the placement.
+// The collectives on buffers of any length, as lists of moves that depend on the placement alone.
 // Members are ordered by cluster, so data crosses between hosts as seldom as it can.
 #pragma once
 
 #include <cstddef>
+#include <initializer_list>
 #include <span>
 #include <vector>
 
@@ -25,13 +26,6 @@ struct Move {
   std::size_t size;
 };
 
-// A round's moves run together, and after those of the round before. It has at most one send and
-// one receive for each partner.
-struct Schedule {
-  std::vector<std::vector<Move>> rounds;
-  Bytes scratch;
-};
-
 // Each member's part of a buffer: `size` bytes each in the members' order, or as listed.
 struct Blocks {
   std::size_t size_of(Member member) const { return sizes != nullptr ? sizes[member] : size; }
@@ -44,14 +38,51 @@ struct Blocks {
   const std::uint64_t* offsets = nullptr;
 };
 
-Schedule broadcast_schedule(const Clusters& clusters, Member self, Member root,
-                            std::span<std::byte> buffer);
-Schedule allgather_schedule(const Clusters& clusters, Member self, const std::byte* input,
-                            std::byte* output, const Blocks& blocks);
-Schedule alltoall_schedule(const Clusters& clusters, Member self, const std::byte* input,
-                           const Blocks& input_blocks, std::byte* output,
-                           const Blocks& output_blocks);
-Schedule allreduce_schedule(const Clusters& clusters, Member self, ByteView input,
-                            std::byte* output);
+// One member's moves in one collective. It keeps its memory from one collective to the next.
+class Schedule {
+ public:
+  Schedule(const Clusters& clusters, Member self);
+  Schedule(const Schedule&) = delete;
+  Schedule& operator=(const Schedule&) = delete;
+
+  // Each replaces all moves.
+  void make_broadcast(Member root, std::span<std::byte> buffer);
+  void make_allgather(const std::byte* input, std::byte* output, const Blocks& blocks);
+  void make_alltoall(const std::byte* input, const Blocks& input_blocks, std::byte* output,
+                     const Blocks& output_blocks);
+  void make_allreduce(ByteView input, std::byte* output);
+
+  // A round's moves start in their order, after those of the round before have ended. A copy ends
+  // at once. There is at most one send and one receive for each partner.
+  std::size_t round_count() const { return round_starts_.size(); }
+  std::span<const Move> round(std::size_t index) const;
+
+ private:
+  struct Tree;
+
+  void clear();
+  void add_round(std::initializer_list<Move> moves = {});
+  void add(const Move& move);
+
+  void add_tree_broadcast(const Tree& tree, std::span<std::byte> buffer);
+  void add_chain(Member root, std::span<std::byte> buffer);
+  void add_doubling_allgather(const std::byte* input, std::byte* output, const Blocks& blocks,
+                              std::size_t total);
+  void add_doubling_alltoall(const std::byte* input, std::byte* output, std::size_t size);
+  void add_ring_allreduce(ByteView input, std::byte* output);
+
+  std::size_t members() const { return ring_.size(); }
+  Member self() const { return ring_.front(); }
+  Member ahead(std::size_t distance) const { return ring_[distance]; }
+  Member behind(std::size_t distance) const {
+    return ring_[(2 * members() - distance) % members()];
+  }
+
+  const Clusters& clusters_;
+  std::vector<Member> ring_;  // all members, cluster by cluster, from this one on
+  std::vector<Move> moves_;
+  std::vector<std::size_t> round_starts_;
+  Bytes scratch_;
+};
 
 }  // namespace gasket

@@ -4,21 +4,22 @@
 
 namespace gasket {
 
-Status ScheduledCollective::run(const Identity& identity,
-                                const std::function<Schedule()>& make_schedule,
-                                std::optional<Kernel> kernel, const Deadline& deadline) {
-  if (under_way_ && identity != identity_) return Status::collective_active;
-  if (!under_way_) {
-    if (!vigil_.begin()) return Status::error;
-    if (identity != identity_ || identity.has_lists) schedule_ = make_schedule();
-    under_way_ = true;
-    watched_.resize(team_.size());
-    identity_ = identity;
-    kernel_ = kernel.value_or(Kernel{});
-    next_round_ = 0;
-    finished_ = false;
-  }
+// What grows with the group is made on first use.
+Schedule& ScheduledCollective::blank_schedule() {
+  identity_ = {};  // in case filling it fails
+  watched_.resize(team_.size());
+  return schedule_ ? *schedule_ : schedule_.emplace(team_.clusters, team_.self);
+}
 
+void ScheduledCollective::begin(const Identity& identity, const Kernel& kernel) {
+  under_way_ = true;
+  identity_ = identity;
+  kernel_ = kernel;
+  next_round_ = 0;
+  finished_ = false;
+}
+
+Status ScheduledCollective::resume(const Deadline& deadline) {
   // Each advance starts a fresh wait, so that a member that keeps sending never falls asleep.
   Status status = Status::success;
   while (status == Status::success && !finished_) {
@@ -45,14 +46,14 @@ Status ScheduledCollective::advance() {
     if (status != Status::timeout && status != Status::success) return status;
   }
   if (awaited) return moved ? Status::success : vigil_.stuck_on(*awaited);
-  finished_ = next_round_ == schedule_.rounds.size();
+  finished_ = next_round_ == schedule_->round_count();
   if (!finished_) start_round();
   return Status::success;
 }
 
 void ScheduledCollective::start_round() {
   flows_.clear();
-  for (const Move& move : schedule_.rounds[next_round_++]) {
+  for (const Move& move : schedule_->round(next_round_++)) {
     if (move.kind == Move::Kind::copy) {
       if (move.source != move.target) copy_bytes(move.target, move.source, move.size);
       continue;

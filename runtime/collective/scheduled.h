@@ -1,7 +1,7 @@
 #pragma once
 
 #include <deque>
-#include <functional>
+#include <optional>
 
 #include "runtime/collective/pipes.h"
 #include "runtime/collective/team.h"
@@ -36,12 +36,21 @@ class ScheduledCollective {
 
   bool under_way() const { return under_way_; }
 
-  // `make_schedule` is called at the start, unless the last collective had the same identity.
+  // `make` fills a Schedule at the start, unless the last collective had the same identity.
   // `kernel` is for schedules that reduce.
-  Status run(const Identity& identity, const std::function<Schedule()>& make_schedule,
-             std::optional<Kernel> kernel, const Deadline& deadline);
+  template <typename Make>
+  Status run(const Identity& identity, Make make, const Kernel& kernel, const Deadline& deadline) {
+    if (under_way_) return identity == identity_ ? resume(deadline) : Status::collective_active;
+    if (!vigil_.begin()) return Status::error;
+    if (identity != identity_ || identity.has_lists) make(blank_schedule());
+    begin(identity, kernel);
+    return resume(deadline);
+  }
 
  private:
+  Schedule& blank_schedule();
+  void begin(const Identity& identity, const Kernel& kernel);
+  Status resume(const Deadline& deadline);
   Status advance();
   void start_round();
 
@@ -52,7 +61,7 @@ class ScheduledCollective {
   Vigil vigil_;
   bool under_way_ = false;
   Identity identity_{};
-  Schedule schedule_;
+  std::optional<Schedule> schedule_;
   Kernel kernel_{};
   std::size_t next_round_ = 0;
   std::deque<Pipes::Flow> flows_;
