@@ -83,7 +83,7 @@ struct Schedule::Tree {
 
 Schedule::Schedule(const Clusters& clusters, Member self) : clusters_(clusters) {
   for (const auto& cluster : clusters) ring_.insert(ring_.end(), cluster.begin(), cluster.end());
-  std::ranges::rotate(ring_, std::ranges::find(ring_, self));
+  std::rotate(ring_.begin(), std::ranges::find(ring_, self), ring_.end());
 }
 
 std::span<const Move> Schedule::round(std::size_t index) const {
