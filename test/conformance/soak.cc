@@ -68,6 +68,21 @@ Holdings settled_holdings() {
   return holdings;
 }
 
+// A deleted group's window, and a segment whose peers were slow to answer, are freed a little
+// later. Counted at the start, they would hide a leak.
+Holdings least_holdings() {
+  constexpr int kLooks = 5;
+  Holdings least = settled_holdings();
+  for (int look = 1; look < kLooks; ++look) {
+    sleep_milliseconds(100);
+    const Holdings now = settled_holdings();
+    for (std::size_t index = 0; index < least.size(); ++index) {
+      least[index].amount = std::min(least[index].amount, now.at(index).amount);
+    }
+  }
+  return least;
+}
+
 std::string changes(const Holdings& first, const Holdings& last, bool only_leaks) {
   std::vector<std::string> lines;
   for (std::size_t index = 0; index < first.size(); ++index) {
@@ -155,20 +170,13 @@ void soak(std::chrono::seconds duration, std::uint64_t seed) {
   connect_everything();
   std::size_t round = 0;
   while (round < scaled(4)) soak_round(mix({seed, round++}), true);
-  const Holdings first = settled_holdings();
+  const Holdings first = least_holdings();
   const auto end = std::chrono::steady_clock::now() + duration;
   do {
     soak_round(mix({seed, round++}), false);
   } while (sum_over(GASPI_GROUP_ALL, std::chrono::steady_clock::now() < end ? 1 : 0) > 0);
 
-  // A segment whose peers were slow to answer its deletion is freed a little later.
-  constexpr int kMostLooks = 5;
-  Holdings last = settled_holdings();
-  for (int look = 1; look < kMostLooks; ++look) {
-    if (sum_over(GASPI_GROUP_ALL, changes(first, last, true).size()) == 0) break;
-    sleep_milliseconds(100);
-    last = settled_holdings();
-  }
+  const Holdings last = least_holdings();
   if (const std::string leaks = changes(first, last, true); !leaks.empty()) {
     fail(text("{} rounds leak: {}", round, leaks));
   }
