@@ -7,17 +7,35 @@ exports_files(glob(["*.1"]))
 gasket_library(
     name = "machine_file",
     srcs = [
+        "hosts.cc",
         "machine_file.cc",
         "placement.cc",
         "slurm.cc",
     ],
     hdrs = [
+        "hosts.h",
         "machine_file.h",
         "placement.h",
         "slurm.h",
     ],
     visibility = ["//build:core_users"],
     deps = ["//runtime/hostfile"],
+)
+
+gasket_library(
+    name = "program_file",
+    srcs = ["program_file.cc"],
+    hdrs = ["program_file.h"],
+    visibility = ["//build:core_users"],
+    deps = ["//runtime/hostfile"],
+)
+
+gasket_library(
+    name = "ssh",
+    srcs = ["ssh.cc"],
+    hdrs = ["ssh.h"],
+    visibility = ["//launcher:__subpackages__"],
+    deps = ["//runtime/config"],
 )
 
 [gasket_command(
@@ -40,6 +58,16 @@ gasket_test(
     srcs = ["placement_test.cc"],
     deps = [
         ":machine_file",
+        "//test/support",
+    ],
+)
+
+gasket_test(
+    name = "program_file_test",
+    size = "small",
+    srcs = ["program_file_test.cc"],
+    deps = [
+        ":program_file",
         "//test/support",
     ],
 )

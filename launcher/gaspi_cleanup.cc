@@ -5,12 +5,15 @@
 #include <csignal>
 #include <filesystem>
 
-#include "launcher/agent/subtree.h"
+#include "launcher/hosts.h"
 #include "launcher/io/child.h"
+#include "launcher/io/send_queue.h"
 #include "launcher/job/request.h"
 #include "launcher/machine_file.h"
+#include "launcher/ssh.h"
 #include "runtime/base/system.h"
 #include "runtime/base/text.h"
+#include "runtime/bootstrap/frame.h"
 #include "tools/command/command.h"
 
 namespace gasket::launch {
@@ -53,9 +56,8 @@ void clean_this_host(bool list_only) {
 // Runs this command on other hosts, some at a time.
 class RemoteCleanup {
  public:
-  RemoteCleanup(Words hosts, bool list_only) : waiting_(std::move(hosts)) {
-    if (list_only) command_.emplace_back("--check");
-  }
+  RemoteCleanup(Words hosts, bool list_only)
+      : waiting_(std::move(hosts)), flag_(list_only ? "--check" : "") {}
 
   bool run() {
     start_more();
@@ -67,17 +69,21 @@ class RemoteCleanup {
   struct Visit {
     std::string host;
     Subscription timer;
+    std::optional<SendQueue> input;
   };
 
   void start_more() {
     const Request defaults;
     for (; !waiting_.empty() && running_.size() < defaults.fan_out; waiting_.pop_back()) {
-      const FileDescriptor nothing = open_null_device();
+      const SshCall call(configured_ssh_command(), waiting_.back(), program_, flag_);
+      Pipe input = Pipe::open();
       const pid_t ssh =
-          spawn({ssh_command_line(configured_ssh_command(), waiting_.back(), command_),
-                 {nothing.get(), STDOUT_FILENO, STDERR_FILENO}});
-      running_[ssh] = {waiting_.back(),
-                       loop_.after(defaults.start_timeout, [ssh] { ::kill(-ssh, SIGKILL); })};
+          spawn({call.arguments, {input.read_end.get(), STDOUT_FILENO, STDERR_FILENO}});
+      Visit& visit = running_[ssh];
+      visit.host = waiting_.back();
+      visit.timer = loop_.after(defaults.start_timeout, [ssh] { ::kill(-ssh, SIGKILL); });
+      visit.input.emplace(loop_, std::move(input.write_end));
+      visit.input->push(std::make_shared<Bytes>(call.preamble));
     }
   }
 
@@ -95,8 +101,9 @@ class RemoteCleanup {
 
   EventLoop loop_;
   SignalWatch children_{loop_, {SIGCHLD}, [this](int) { reap(); }};
-  Words command_{std::filesystem::canonical("/proc/self/exe")};
+  std::string program_ = std::filesystem::canonical("/proc/self/exe");
   Words waiting_;
+  std::string flag_;
   std::map<pid_t, Visit> running_;
   bool all_reached_ = true;
 };
@@ -112,9 +119,17 @@ int run_cleanup(int count, char** words) {
   app.add_flag("-c,--check", list_only, "Only list the processes");
   if (const auto status = parse_options(app, count, words)) return *status;
   prepare_for_children();
-  Words hosts = machine_file.empty() ? Words{"localhost"} : read_machine_file(machine_file).hosts();
-  if (std::erase_if(hosts, is_this_host) > 0) clean_this_host(list_only);
-  return RemoteCleanup(std::move(hosts), list_only).run() ? EXIT_SUCCESS : EXIT_FAILURE;
+  if (machine_file.empty()) {
+    clean_this_host(list_only);
+    return EXIT_SUCCESS;
+  }
+  const Hosts hosts = find_local_host(read_machine_file(machine_file));
+  if (hosts.local) clean_this_host(list_only);
+  Words others;
+  for (std::size_t host = 0; host < hosts.placement.hosts().size(); ++host) {
+    if (host != hosts.local) others.push_back(hosts.placement.ssh_destination(HostIndex(host)));
+  }
+  return RemoteCleanup(std::move(others), list_only).run() ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 }  // namespace

@@ -4,8 +4,10 @@
 #include "GPI2_VERSION.h"
 #include "launcher/agent/agent.h"
 #include "launcher/agent/subtree.h"
+#include "launcher/hosts.h"
 #include "launcher/job/request.h"
 #include "launcher/job/supervisor.h"
+#include "runtime/base/text.h"
 #include "tools/command/command.h"
 
 namespace gasket::launch {
@@ -29,7 +31,7 @@ std::optional<int> parse_run_options(int count, char** words, RunOptions& option
   auto start_timeout = unsigned(request.start_timeout.count());
   auto grace = unsigned(supervision.failures.grace.count());
 
-  CLI::App app("Starts a GASPI program on this host, a machine file's hosts or a Slurm allocation.",
+  CLI::App app("Starts a GASPI program on this host, a machine file's hosts or a batch job's.",
                "gaspi_run");
   app.prefix_command()->footer("After the options: PROGRAM [ARGUMENT...]. See gaspi_run(1).");
   app.set_version_flag("--version", "gaspi_run (Gasket) " GASKET_VERSION);
@@ -38,8 +40,13 @@ std::optional<int> parse_run_options(int count, char** words, RunOptions& option
       ->type_name("FILE");
   app.add_option("-n,--nodes", ranks, "The number of ranks; with -m, the first so many")
       ->check(CLI::Range(1U, kMaxRanks));
-  app.add_option("-b,--binary", request.first_program, "Another program for rank 0")
-      ->type_name("PROGRAM");
+  auto* binary = app.add_option("-b,--binary", request.first_program, "Another program for rank 0")
+                     ->type_name("PROGRAM");
+  app.add_option("--multi-prog", request.program_file,
+                 "Several programs, in lines of RANKS PROGRAM [ARGUMENT...]")
+      ->check(CLI::ExistingPath.description(""))
+      ->type_name("FILE")
+      ->excludes(binary);
   auto* numa_flag = app.add_flag("-N,--NUMA", numa, "The same as --bind numa");
   app.add_flag("-d,--debug", request.debug, "Run rank 0 in gdb");
   app.add_flag("-p,--ping", supervision.report_hosts, "Name each host as it answers");
@@ -85,9 +92,16 @@ std::optional<int> parse_run_options(int count, char** words, RunOptions& option
   return std::nullopt;
 }
 
-int print_placement(const Placement& placement) {
-  for (Rank rank = 0; rank < placement.size(); ++rank) {
-    std::printf("%u %s\n", rank, placement.host_name_of(rank).c_str());
+int print_placement(const Request& request) {
+  Plan plan;
+  plan.placement = place_ranks(request.machine_file, request.ranks);
+  if (!request.program_file.empty()) plan.commands = rank_commands(request, plan.placement.size());
+  for (Rank rank = 0; rank < plan.placement.size(); ++rank) {
+    std::string line = text("{} {}", rank, plan.placement.host_name_of(rank));
+    if (!plan.commands.empty()) {
+      for (const std::string& word : plan.command_of(rank)) line += text(" {:?}", word);
+    }
+    std::puts(line.c_str());
   }
   checked(std::fflush(stdout), "cannot write the placement");
   return EXIT_SUCCESS;
@@ -97,7 +111,7 @@ int run_job(int count, char** words) {
   if (count == 2 && std::string_view(words[1]) == kAgentFlag) return run_agent();
   RunOptions options;
   if (const auto status = parse_run_options(count, words, options)) return *status;
-  if (options.dry_run) return print_placement(place_ranks(options.request));
+  if (options.dry_run) return print_placement(options.request);
   return supervise(make_plan(options.request), options.supervision);
 }
 

@@ -11,7 +11,9 @@ gasket_library(
     ],
     deps = [
         "//launcher:machine_file",
+        "//launcher:ssh",
         "//launcher/io",
+        "//runtime/machine",
         "@system//:hwloc",
     ],
 )

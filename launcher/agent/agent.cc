@@ -6,12 +6,17 @@
 #include <csignal>
 #include <cstdio>
 
+#include "launcher/agent/host_aliases.h"
 #include "launcher/agent/local_ranks.h"
 #include "launcher/agent/subtree.h"
 #include "launcher/io/child.h"
 
 namespace gasket::launch {
 namespace {
+
+bool describes_user(std::string_view entry) {
+  return entry.starts_with("HOME=") || entry.starts_with("USER=") || entry.starts_with("LOGNAME=");
+}
 
 class Agent {
  public:
@@ -53,7 +58,7 @@ class Agent {
       enter_job_environment();
       ranks_.emplace(loop_, plan_, host_, upward);
       below_.emplace(loop_, plan_, hosts_below, upward);
-      upward({Kind::ready, host_});
+      upward(Frame{Kind::ready, host_}.with(machine_identity()));
     } catch (const Error& error) {
       upward(Frame::of(Kind::start_failed, host_, EXIT_FAILURE).with(error.what()));
     }
@@ -67,7 +72,10 @@ class Agent {
       ::fcntl(plan_.options.inherited_input, F_SETFD, FD_CLOEXEC);
       return;
     }
-    for (std::string& entry : plan_.environment) ::putenv(entry.data());
+    const bool as_other_user = !plan_.placement.user_on(host_).empty();
+    for (std::string& entry : plan_.environment) {
+      if (!as_other_user || !describes_user(entry)) ::putenv(entry.data());
+    }
     checked(::chdir(plan_.directory.c_str()), "cannot enter " + plan_.directory);
   }
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "launcher/agent/host_aliases.h"
 #include "launcher/io/child.h"
 #include "runtime/base/text.h"
 
@@ -34,6 +35,7 @@ void LocalRanks::obey(const Frame& frame) {
   const auto subject = processes_.find(frame.subject);
   switch (frame.kind) {
     case Kind::start:
+      local_ranks_ = local_ranks_on(host_, plan_.placement, frame.payload);
       return start_next();
     case Kind::gathered:
     case Kind::refusal:
@@ -68,7 +70,7 @@ void LocalRanks::obey(const Frame& frame) {
 void LocalRanks::start_next() {
   if (started_ == ranks_.size()) return;
   try {
-    start(ranks_[started_], started_);
+    start(ranks_[started_], local_ranks_[started_]);
     ++started_;
     starter_ = loop_.after({}, [this] { start_next(); });
   } catch (const SpawnError& error) {
@@ -86,6 +88,7 @@ void LocalRanks::start(Rank rank, std::size_t local_rank) {
        text("GASPI_SOCKET={}", local_rank), text("{}={}", kAgentVariable, door_.address())});
   const auto before_exec = [&] {
     for (std::string& setting : settings) ::putenv(setting.data());
+    if (plan_.limits) plan_.limits->apply();
     if (places_.empty()) return;
     const CpuMask& mask = places_[local_rank % places_.size()];
     ::sched_setaffinity(0, mask.size() * sizeof mask.front(),
@@ -94,7 +97,7 @@ void LocalRanks::start(Rank rank, std::size_t local_rank) {
   const FileDescriptor in = open_input(rank);
   Pipe out = plan_.options.terminal_output ? Pipe::open_terminal() : Pipe::open();
   Pipe err = Pipe::open();
-  const pid_t id = spawn({.arguments = rank == 0 ? plan_.first_command : plan_.command,
+  const pid_t id = spawn({.arguments = plan_.command_of(rank),
                           .standard_streams = {in.get(), out.write_end.get(), err.write_end.get()},
                           .before_exec = before_exec});
 

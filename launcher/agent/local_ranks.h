@@ -54,6 +54,7 @@ class LocalRanks {
   HostIndex host_;
   std::function<void(const Frame&)> upward_;
   std::vector<Rank> ranks_;
+  std::vector<Rank> local_ranks_;  // of `ranks_`, once the job starts
   std::vector<CpuMask> places_;
   RankDoor door_;
   std::map<Rank, Process> processes_;

@@ -16,27 +16,30 @@ Words get_words(ByteReader& reader) {
   return words;
 }
 
-constexpr Words Plan::*kWordLists[] = {&Plan::command, &Plan::first_command, &Plan::environment,
-                                       &Plan::settings, &Plan::ssh_command};
+constexpr Words Plan::*kWordLists[] = {&Plan::environment, &Plan::settings, &Plan::ssh_command};
 
 }  // namespace
 
 Bytes Plan::encode() const {
   ByteWriter writer;
-  put_words(writer, placement.hosts());
-  writer.put(placement.size());
-  for (Rank rank = 0; rank < placement.size(); ++rank) writer.put(placement.host_of(rank));
+  placement.encode(writer);
+  writer.put(std::uint32_t(commands.size()));
+  for (const auto& [rank, command] : commands) put_words(writer.put(rank), command);
   for (const auto list : kWordLists) put_words(writer, this->*list);
+  writer.put(std::uint8_t(limits.has_value()));
+  if (limits) writer.put(*limits);
   return writer.put_text(directory).put_text(agent_program).put(options).take();
 }
 
 Plan Plan::decode(ByteReader& reader) {
   Plan plan;
-  const Words hosts = get_words(reader);
-  for (auto left = reader.get<Rank>(); left > 0; --left) {
-    plan.placement.add(hosts.at(reader.get<HostIndex>()));
+  plan.placement = Placement::decode(reader);
+  for (auto left = reader.get<std::uint32_t>(); left > 0; --left) {
+    const auto rank = reader.get<Rank>();
+    plan.commands[rank] = get_words(reader);
   }
   for (const auto list : kWordLists) plan.*list = get_words(reader);
+  if (reader.get<std::uint8_t>() != 0) plan.limits = reader.get<ProcessLimits>();
   plan.directory = reader.get_text();
   plan.agent_program = reader.get_text();
   plan.options = reader.get<Options>();

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <chrono>
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "launcher/agent/process_limits.h"
 #include "launcher/placement.h"
 #include "runtime/base/bytes.h"
 
@@ -21,12 +24,14 @@ struct Plan {
   Bytes encode() const;
   static Plan decode(ByteReader& reader);
 
+  const Words& command_of(Rank rank) const { return std::prev(commands.upper_bound(rank))->second; }
+
   Placement placement;
-  Words command;
-  Words first_command;  // rank 0's
+  std::map<Rank, Words> commands;  // each for its rank and those up to the next entry
   std::string directory;
   Words environment;  // NAME=VALUE: gaspi_run's own, for agents that do not inherit it
-  Words settings;     // NAME=VALUE: for the ranks alone
+  std::optional<ProcessLimits> limits;  // likewise
+  Words settings;                       // NAME=VALUE: for the ranks alone
   std::string agent_program;
   Words ssh_command;
 

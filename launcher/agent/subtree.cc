@@ -3,23 +3,17 @@
 #include <csignal>
 
 #include "launcher/io/child.h"
-#include "runtime/base/system.h"
+#include "launcher/ssh.h"
 #include "runtime/base/text.h"
 
 namespace gasket::launch {
 namespace {
 
-std::string shell_quoted(std::string_view word) {
-  std::string quoted = "'";
-  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return quoted + "'";
-}
-
+// For the local host, and for srun.
 Words agent_command_line(const Plan& plan, HostIndex host) {
   Words agent = {plan.agent_program, kAgentFlag};
   if (host == plan.options.local_host) return agent;
   const std::string& name = plan.placement.hosts()[host];
-  if (plan.options.remote == Remote::ssh) return ssh_command_line(plan.ssh_command, name, agent);
   // One task, with all that the allocation has on that node.
   return {"srun",         "--nodes=1", "--ntasks=1",  "--ntasks-per-node=1", "--nodelist=" + name,
           "--overlap",    "--whole",   "--mpi=none",  "--cpu-bind=none",     "--export=ALL",
@@ -27,18 +21,6 @@ Words agent_command_line(const Plan& plan, HostIndex host) {
 }
 
 }  // namespace
-
-Words ssh_command_line(const Words& ssh, const std::string& host, const Words& words) {
-  std::string script = "exec";
-  // Our commands may need it to load at all, and a login does not have the user's modules.
-  if (const std::string libraries = variable("LD_LIBRARY_PATH"); !libraries.empty()) {
-    script += R"( sh -c 'LD_LIBRARY_PATH=$0 exec "$@"' )" + shell_quoted(libraries);
-  }
-  for (const std::string& word : words) script += ' ' + shell_quoted(word);
-  Words line = ssh;
-  line.insert(line.end(), {host, script});
-  return line;
-}
 
 Subtree::Subtree(EventLoop& loop, const Plan& plan, std::vector<HostIndex> hosts,
                  std::function<void(const Frame&)> upward)
@@ -48,7 +30,14 @@ Subtree::Subtree(EventLoop& loop, const Plan& plan, std::vector<HostIndex> hosts
   if (std::erase(hosts, plan.options.local_host) > 0) {
     start({plan.options.local_host}, encoded_plan);
   }
-  const std::size_t shares = std::min<std::size_t>(hosts.size(), plan.options.fan_out);
+  // An agent that runs as one user may be unable to log in as another.
+  std::map<std::string, std::vector<HostIndex>> hosts_by_user;
+  for (const HostIndex host : hosts) hosts_by_user[plan.placement.user_on(host)].push_back(host);
+  for (const auto& [user, group] : hosts_by_user) start_shares(group, encoded_plan);
+}
+
+void Subtree::start_shares(const std::vector<HostIndex>& hosts, ByteView encoded_plan) {
+  const std::size_t shares = std::min<std::size_t>(hosts.size(), plan_.options.fan_out);
   const auto share_begin = [&](std::size_t share) {
     return hosts.begin() + std::ptrdiff_t(share * hosts.size() / shares);
   };
@@ -60,12 +49,17 @@ Subtree::Subtree(EventLoop& loop, const Plan& plan, std::vector<HostIndex> hosts
 void Subtree::start(std::vector<HostIndex> hosts, ByteView encoded_plan) {
   const HostIndex host = hosts.front();
   const bool local = host == plan_.options.local_host;
+  std::optional<SshCall> ssh;
+  if (!local && plan_.options.remote == Remote::ssh) {
+    ssh.emplace(plan_.ssh_command, plan_.placement.ssh_destination(host), plan_.agent_program,
+                kAgentFlag);
+  }
   Pipe channel = Pipe::open_duplex();
   Pipe errors = Pipe::open();
   const int far_end = channel.write_end.get();
   const int input = local ? plan_.options.inherited_input : -1;
   // The local agent must outlive us to clean up. ssh must not: it may never notice our end.
-  const pid_t process = spawn({.arguments = agent_command_line(plan_, host),
+  const pid_t process = spawn({.arguments = ssh ? ssh->arguments : agent_command_line(plan_, host),
                                .standard_streams = {far_end, far_end, errors.write_end.get()},
                                .dies_with_parent = !local,
                                .before_exec = [input] { ::fcntl(input, F_SETFD, 0); }});
@@ -88,6 +82,7 @@ void Subtree::start(std::vector<HostIndex> hosts, ByteView encoded_plan) {
     drop(branch, text("no answer within {} s", plan_.options.start_timeout.count()));
   });
 
+  if (ssh) branch.link->send(std::make_shared<Bytes>(ssh->preamble));
   ByteWriter order;
   order.put(std::uint32_t(branch.hosts.size() - 1));
   for (const HostIndex below : std::span(branch.hosts).subspan(1)) order.put(below);

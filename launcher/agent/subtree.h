@@ -13,7 +13,7 @@ namespace gasket::launch {
 inline constexpr const char* kAgentFlag = "--agent";
 
 // An agent's first words. The number is raised by any change to the frames or the plan.
-inline constexpr std::string_view kAgentGreeting = "\1gasket agent 1\n";
+inline constexpr std::string_view kAgentGreeting = "\1gasket agent 2\n";
 
 // The agents that gaspi_run, or an agent, starts itself. Each of them starts a share of the rest.
 class Subtree {
@@ -44,6 +44,7 @@ class Subtree {
     Subscription start_timer;
   };
 
+  void start_shares(const std::vector<HostIndex>& hosts, ByteView encoded_plan);
   void start(std::vector<HostIndex> hosts, ByteView encoded_plan);
   void receive(Branch& branch, const Frame& frame);
   void watch_silence(Branch& branch) const;
@@ -59,8 +60,5 @@ class Subtree {
   bool finishing_ = false;
   bool suspended_ = false;
 };
-
-// The command that runs `words` on `host`. No word is interpreted on the way.
-Words ssh_command_line(const Words& ssh, const std::string& host, const Words& words);
 
 }  // namespace gasket::launch

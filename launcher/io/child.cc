@@ -34,8 +34,8 @@ void leave_terminal() {
   ::setpgid(0, 0);
   leave_terminal();
   for (int stream = 0; stream < 3; ++stream) ::dup2(setup.standard_streams[stream], stream);
-  if (setup.before_exec) setup.before_exec();
   if (inherited_file_limit) ::setrlimit(RLIMIT_NOFILE, &*inherited_file_limit);
+  if (setup.before_exec) setup.before_exec();
   // A script's background job ignores SIGINT, by which ranks are asked to end.
   std::signal(SIGINT, SIG_DFL);
   sigset_t none;

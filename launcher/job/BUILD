@@ -11,6 +11,7 @@ gasket_library(
     ],
     deps = [
         "//launcher:machine_file",
+        "//launcher:program_file",
         "//launcher/agent",
         "//runtime/config",
         "//runtime/plugin:loader",

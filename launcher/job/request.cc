@@ -1,71 +1,21 @@
 #include "launcher/job/request.h"
 
-#include <netdb.h>
-
 #include <algorithm>
 #include <filesystem>
-#include <functional>
-#include <map>
 #include <memory>
 
-#include "launcher/machine_file.h"
-#include "launcher/slurm.h"
-#include "runtime/base/network_interfaces.h"
+#include "launcher/hosts.h"
+#include "launcher/program_file.h"
+#include "launcher/ssh.h"
 #include "runtime/base/system.h"
 #include "runtime/base/text.h"
 #include "runtime/config/settings.h"
-#include "runtime/hostfile/host_list.h"
 #include "runtime/plugin/location.h"
 
 namespace gasket::launch {
 namespace {
 
 namespace fs = std::filesystem;
-
-Words own_addresses() {
-  const auto interfaces = network_interfaces();
-  Words addresses;
-  for (const ifaddrs* entry = interfaces.get(); entry != nullptr; entry = entry->ifa_next) {
-    char digits[NI_MAXHOST];
-    if (entry->ifa_addr != nullptr &&
-        ::getnameinfo(entry->ifa_addr, sizeof(sockaddr_in6), digits, sizeof digits, nullptr, 0,
-                      NI_NUMERICHOST) == 0) {
-      addresses.emplace_back(digits);
-    }
-  }
-  return addresses;
-}
-
-// Gives each rank the host that `rename` makes of its own.
-Placement renamed(const Placement& placement,
-                  const std::function<std::string(const std::string&)>& rename) {
-  Words names(placement.hosts().size());
-  std::ranges::transform(placement.hosts(), names.begin(), rename);
-  Placement result;
-  for (Rank rank = 0; rank < placement.size(); ++rank) result.add(names[placement.host_of(rank)]);
-  return result;
-}
-
-// Agents are started by srun if the allocation has all their hosts.
-bool choose_srun(Plan& plan) {
-  std::map<std::string, std::string> nodes;
-  for (const std::string& node : slurm_nodes()) nodes[lower_case(node)] = node;
-  const auto allocated = [&](const std::string& host) { return nodes.contains(lower_case(host)); };
-  if (!std::ranges::all_of(plan.placement.hosts(), allocated)) return false;
-  plan.options.remote = Remote::srun;
-  plan.placement =
-      renamed(plan.placement, [&](const auto& host) { return nodes[lower_case(host)]; });
-  return true;
-}
-
-// All the names of this host get one agent.
-void find_local_host(Plan& plan) {
-  const auto local = std::ranges::find_if(plan.placement.hosts(), is_this_host);
-  if (local == plan.placement.hosts().end()) return;
-  plan.options.local_host = HostIndex(local - plan.placement.hosts().begin());
-  plan.placement =
-      renamed(plan.placement, [&](const auto& host) { return is_this_host(host) ? *local : host; });
-}
 
 // Leaves out what describes this host or this login.
 Words forwarded_environment() {
@@ -118,44 +68,40 @@ Words rank_settings(const Request& request) {
 
 }  // namespace
 
-bool is_this_host(const std::string& name) {
-  if (is_ip_address(name)) {
-    static const Words addresses = own_addresses();
-    return std::ranges::find(addresses, lower_case(name)) != addresses.end();
+std::map<Rank, Words> rank_commands(const Request& request, Rank ranks) {
+  std::map<Rank, Words> commands;
+  if (request.program_file.empty()) {
+    commands = {{0, request.command}, {1, request.command}};
+    if (!request.first_program.empty()) commands[0].front() = request.first_program;
+  } else {
+    const std::vector<Words> listed = read_program_file(request.program_file, ranks);
+    for (Rank rank = 0; rank < ranks; ++rank) {
+      if (rank > 1 && listed[rank] == listed[rank - 1]) continue;
+      Words& command = commands[rank] = listed[rank];
+      command.insert(command.end(), request.command.begin(), request.command.end());
+    }
   }
-  const std::string wanted = lower_case(name);
-  const std::string own = lower_case(host_name());
-  return wanted == "localhost" || wanted == own || wanted == own.substr(0, own.find('.'));
-}
-
-Words configured_ssh_command() { return split(Settings(environ).text("GASPI_SSH"), ' '); }
-
-Placement place_ranks(const Request& request) {
-  if (!request.machine_file.empty()) return read_machine_file(request.machine_file, request.ranks);
-  if (!slurm_nodes().empty()) return slurm_placement(request.ranks);
-  if (!request.ranks) {
-    throw Error(Status::bad_config, "give the number of ranks with -n, or a machine file with -m");
-  }
-  Placement placement;
-  placement.add(host_name(), *request.ranks);
-  return placement;
+  for (auto& [rank, command] : commands) command.front() = locate_program(command.front());
+  // Rank 0 has an entry to itself.
+  if (request.debug) commands[0].insert(commands[0].begin(), {"gdb", "--args"});
+  return commands;
 }
 
 Plan make_plan(const Request& request) {
-  if (request.command.empty()) throw Error(Status::bad_config, "no program is given; see --help");
+  if (request.command.empty() && request.program_file.empty()) {
+    throw Error(Status::bad_config, "no program is given; see --help");
+  }
   Plan plan;
-  plan.placement = place_ranks(request);
-  if (!choose_srun(plan)) {
-    find_local_host(plan);
+  Hosts hosts = locate_hosts(place_ranks(request.machine_file, request.ranks));
+  plan.placement = std::move(hosts.placement);
+  plan.options.local_host = hosts.local.value_or(Plan::kNoHost);
+  if (hosts.by_srun) {
+    plan.options.remote = Remote::srun;
+  } else {
     plan.environment = forwarded_environment();
+    plan.limits = ProcessLimits::of_this_process();
   }
-  plan.command = request.command;
-  plan.command.front() = locate_program(request.command.front());
-  plan.first_command = plan.command;
-  if (!request.first_program.empty()) {
-    plan.first_command.front() = locate_program(request.first_program);
-  }
-  if (request.debug) plan.first_command.insert(plan.first_command.begin(), {"gdb", "--args"});
+  plan.commands = rank_commands(request, plan.placement.size());
   // By the name that the user knows: a link may lead elsewhere on another host.
   const std::unique_ptr<char, void (*)(void*)> directory(::get_current_dir_name(), std::free);
   if (!directory) throw_system_error("cannot find the working directory");

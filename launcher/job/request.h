@@ -8,7 +8,8 @@ namespace gasket::launch {
 
 // The options of gaspi_run that say what is to run, and where.
 struct Request {
-  Words command;
+  Words command;  // with a program file, more arguments for each of its programs
+  std::string program_file;
   std::string first_program;
   std::string machine_file;
   std::optional<Rank> ranks;
@@ -20,14 +21,10 @@ struct Request {
   std::chrono::seconds start_timeout{20};
 };
 
-// These throw Error, and neither contacts anybody.
-Placement place_ranks(const Request& request);
+// As Plan has them. Throws Error.
+std::map<Rank, Words> rank_commands(const Request& request, Rank ranks);
+
+// Throws Error.
 Plan make_plan(const Request& request);
-
-// Whether a name or address plainly means this host. It asks no name server.
-bool is_this_host(const std::string& name);
-
-// The words of GASPI_SSH.
-Words configured_ssh_command();
 
 }  // namespace gasket::launch

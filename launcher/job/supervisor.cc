@@ -6,6 +6,7 @@
 #include <cstring>
 #include <numeric>
 
+#include "launcher/agent/host_aliases.h"
 #include "launcher/agent/subtree.h"
 #include "launcher/io/child.h"
 #include "launcher/job/console.h"
@@ -76,6 +77,7 @@ class Supervisor {
     ByteReader reader(frame.payload);
     switch (frame.kind) {
       case Kind::ready:
+        aliases_.add(frame.subject, as_text(frame.payload));
         return on_ready(frame.subject);
       case Kind::start_failed: {
         const int status = reader.get<int>();
@@ -105,7 +107,7 @@ class Supervisor {
     awaited_.erase(host);
     if (!awaited_.empty() || stop_status_) return;
     started_ = true;
-    agents_->send({Kind::start});
+    agents_->send(Frame{Kind::start}.with(aliases_.encoded()));
   }
 
   void forward_input() {
@@ -186,6 +188,7 @@ class Supervisor {
   Roster roster_;
   std::optional<Subtree> agents_;
   std::set<HostIndex> awaited_;
+  HostAliases aliases_;
   bool started_ = false;
   std::optional<int> stop_status_;
   int ending_signal_ = 0;

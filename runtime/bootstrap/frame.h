@@ -33,7 +33,7 @@ enum class Kind : std::uint16_t {
   death,
 
   // From an agent to gaspi_run.
-  ready,         // host
+  ready,         // host : the identity of its machine
   start_failed,  // host : exit status, text
   host_lost,     // host : text
   remark,        // host : what ssh or srun wrote to stderr
@@ -42,10 +42,10 @@ enum class Kind : std::uint16_t {
   ended,         // : wait status
 
   // From gaspi_run to the agents.
-  plan,    // host : the hosts below it, Plan
-  credit,  // host : bytes of its output that have been written
-  input,   // host : bytes for rank 0; none at the end
-  start,
+  plan,       // host : the hosts below it, Plan
+  credit,     // host : bytes of its output that have been written
+  input,      // host : bytes for rank 0; none at the end
+  start,      // : HostAliases
   signal,     // : number
   interrupt,  // as `signal`, for one rank
   stop,       // : the signal that comes before SIGKILL

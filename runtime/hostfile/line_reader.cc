@@ -51,7 +51,8 @@ std::string with_plain_spaces(std::string_view line) {
 }  // namespace
 
 void read_lines(const std::string& path,
-                const std::function<void(std::string_view line, std::size_t number)>& take) {
+                const std::function<void(std::string_view line, std::size_t number)>& take,
+                Comments comments) {
   std::string content = read_whole_file(path);
   if (content.starts_with("\xff\xfe") || content.starts_with("\xfe\xff")) {
     content = from_utf16(std::move(content), path);
@@ -61,8 +62,9 @@ void read_lines(const std::string& path,
     const std::string_view whole = rest.substr(0, rest.find_first_of("\r\n"));
     rest.remove_prefix(whole.size());
     rest.remove_prefix(rest.starts_with("\r\n") ? 2 : std::min<std::size_t>(rest.size(), 1));
-    const std::string line = with_plain_spaces(whole.substr(0, whole.find('#')));
-    if (trim(line).empty()) continue;
+    const std::string line = with_plain_spaces(
+        comments == Comments::anywhere ? whole.substr(0, whole.find('#')) : whole);
+    if (trim(line).empty() || trim(line).starts_with('#')) continue;
     try {
       take(trim(line), number);
     } catch (const Error& error) {

@@ -132,6 +132,12 @@ std::string Cluster::shell(int host, const std::string& script) const {
   return run_or_throw(on(host, {{"sh", "-ec", script}}));
 }
 
+void Cluster::set_login_shell(int host, const std::string& shell_name) const {
+  shell(host, text(R"sh(sed "/^root:/s,[^:]*$,$(command -v {})," /etc/passwd >/run/passwd; )sh"
+                   "mount --bind /run/passwd /etc/passwd",
+                   shell_name));
+}
+
 void Cluster::cut_off(int host) const {
   shell(host,
         "nft 'table inet cut { chain in { type filter hook input priority 0; iif != lo drop; }; "

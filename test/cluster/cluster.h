@@ -40,6 +40,9 @@ class Cluster {
   // Runs a shell script there and returns its stdout. Throws if it fails.
   std::string shell(int host, const std::string& script) const;
 
+  // From now on, logins on the host get this shell.
+  void set_login_shell(int host, const std::string& shell_name) const;
+
   // Drops all of the host's packets, silently, or ends that.
   void cut_off(int host) const;
   void reconnect(int host) const;

@@ -42,7 +42,6 @@ TEST_F(OverSsh, ForwardsArgumentsEnvironmentAndDirectoryAsText) {
       awkward + "/show",
       "#!/bin/sh\necho \"$GASPI_RANK $GASPI_SOCKET $(hostname) $1|$NOTE|${PWD##*/}\"");
   ::chmod(show.c_str(), 0700);
-  // The agent's own path is all that a remote shell sees.
   const std::string copy =
       cluster_->folder().write(awkward + "/run", read_file(installed("bin/gaspi_run")));
   ::chmod(copy.c_str(), 0700);
@@ -60,6 +59,77 @@ TEST_F(OverSsh, LoadsTheAgentWithTheUsersLibraryPath) {
       run(job("node1", {"sh", "-c", "tr '\\0' '\\n' </proc/$PPID/environ | grep ^LD_LIBRARY"},
               {{"LD_LIBRARY_PATH", "/it's $(mine)"}})),
       Prints(Words{"LD_LIBRARY_PATH=/it's $(mine)"}));
+}
+
+TEST_F(OverSsh, ALoginShellSeesNothingOfTheUsers) {
+  GASKET_SKIP_FOR(missing_program({"tcsh"}));
+  cluster_->set_login_shell(1, "tcsh");
+  const std::string awkward = "a!b 'c'\n\\n%s\\";
+  const auto copy = [&](const std::string& name) {
+    std::string path =
+        cluster_->folder().write(awkward + '/' + name, read_file(installed("bin/" + name)));
+    ::chmod(path.c_str(), 0700);
+    return path;
+  };
+  const std::string machines = cluster_->folder().write("m", "node1");
+  const Environment environment = {{"LD_LIBRARY_PATH", '/' + awkward}};
+  const Outcome outcome =
+      run(cluster_->on(0, {{copy("gaspi_run"), "-m", machines, "sh", "-c",
+                            "grep -zhE '^(SHELL|LD_LIBRARY_PATH)=' /proc/$PPID/environ"},
+                           environment}));
+  EXPECT_THAT(outcome, Exits(0));
+  EXPECT_THAT(split(outcome.out, '\0'),
+              UnorderedElementsAre(testing::EndsWith("/tcsh"), "LD_LIBRARY_PATH=/" + awkward));
+
+  const Process rank(cluster_->on(
+      1, {{"sh", "-c", "echo ready; exec sleep 1000"}, {{"GASPI_LAUNCHER", "gasket-other:job"}}}));
+  ASSERT_TRUE(has_printed(rank, "ready"));
+  const Outcome listed =
+      run(cluster_->on(0, {{copy("gaspi_cleanup"), "-c", "-m", machines}, environment}));
+  EXPECT_THAT(listed, Exits(0));
+  EXPECT_THAT(listed.out, HasSubstr("sleep 1000"));
+}
+
+// node2 is reached through node1, whose agent has neither the limits nor the umask.
+TEST_F(OverSsh, ForwardsSoftLimitsAndTheUmask) {
+  const auto limits_after = [&](const std::string& changes, const std::string& report) {
+    const std::string machines = cluster_->folder().write("m", "node[0-2]");
+    return run(cluster_->on(
+        0, {{"bash", "-ec", changes + R"(; exec "$@")", "bash", installed("bin/gaspi_run"), "-m",
+             machines, "--fan-out", "1", "bash", "-c", report}}));
+  };
+  EXPECT_THAT(limits_after("ulimit -S -s 23456 -n 345 -t 4567 -f 56789; umask 057",
+                           "echo $(ulimit -s) $(ulimit -n) $(ulimit -t) $(ulimit -f) $(umask)"),
+              Prints(Words(3, "23456 345 4567 56789 0057")));
+  const std::string own = run(job("node1", {"bash", "-c", "ulimit -l"})).out;
+  EXPECT_THAT(split(limits_after("ulimit -S -l 4", "ulimit -l").out, '\n'),
+              UnorderedElementsAre("4", trim(own), trim(own)));
+}
+
+TEST_F(OverSsh, KeepsWithinAHostsHardLimits) {
+  const std::string strict = cluster_->folder().write(
+      "strict", text(R"(exec ssh -F {}/ssh_config "$1" "ulimit -Sn 100; ulimit -Hn 200; $2")",
+                     cluster_->folder().path()));
+  EXPECT_THAT(run(job("node1", {"sh", "-c", "ulimit -n"}, {{"GASPI_SSH", "sh " + strict}})),
+              Prints(Words{"200"}));
+}
+
+TEST_F(OverSsh, NumbersTheRanksOfOneMachineTogetherUnderAnyName) {
+  EXPECT_THAT(run(job("node1\n10.77.0.2:2\nnode2\nnode1",
+                      {"sh", "-c", "echo $GASPI_RANK $(hostname) $GASPI_SOCKET"})),
+              Prints(Words{"0 node1 0", "1 node1 1", "2 node1 2", "3 node2 0", "4 node1 3"}));
+}
+
+TEST_F(OverSsh, RunsSeveralPrograms) {
+  const std::string programs = cluster_->folder().write(
+      "programs", "1 echo master : %t\n* sh -c 'echo $(hostname) $0 $1' %o");
+  EXPECT_THAT(run(job("node[0-3]", {"--fan-out", "1", "--multi-prog", programs, "--", "-v"})),
+              Prints(Words{"node0 0 -v", "master : 1 -v", "node2 1 -v", "node3 2 -v"}));
+  EXPECT_THAT(run(job("node[0-1]", {"--dry-run", "--multi-prog", programs})).out,
+              HasSubstr(R"(1 node1 "echo" "master" ":" "1")"));
+  EXPECT_THAT(run(job("node0", {"--multi-prog", programs})),
+              Fails(1, "programs:1: there is no rank 1"));
+  EXPECT_THAT(run(job("node0", {"echo", "a", ":", "echo", "b"})), Prints(Words{"a : echo b"}));
 }
 
 TEST_F(OverSsh, SkipsWhatALoginPrints) {
