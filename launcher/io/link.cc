@@ -66,11 +66,10 @@ void Link::expect_greeting(std::string_view greeting,
   noise_ = std::move(noise);
 }
 
-void Link::watch_silence(std::chrono::seconds patience, std::chrono::seconds head_start) {
-  constexpr int kBeatsPerPatience = 8;
-  patience_ = patience;
-  beat(Clock::duration(patience) / kBeatsPerPatience);
-  expect_sign_of_life(patience + head_start);
+void Link::watch_silence(std::chrono::seconds timeout, std::chrono::seconds head_start) {
+  patience_ = silence_limit(timeout);
+  beat(Clock::duration(timeout) / kHeartbeatsPerTimeout);
+  expect_sign_of_life(patience_ + head_start);
 }
 
 void Link::ignore_silence() {

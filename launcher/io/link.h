@@ -10,6 +10,15 @@ namespace gasket::launch {
 
 inline SharedBytes share(const Frame& frame) { return std::make_shared<Bytes>(frame.encode()); }
 
+inline constexpr int kHeartbeatsPerTimeout = 8;
+
+// The longest silence of a connection that outlasts an outage shorter than `timeout`. TCP doubles
+// the pause between retransmissions, so it may come back only after twice the outage.
+constexpr std::chrono::seconds silence_limit(std::chrono::seconds timeout) {
+  return 2 * timeout +
+         std::chrono::ceil<std::chrono::seconds>(Clock::duration(timeout) / kHeartbeatsPerTimeout);
+}
+
 // Frames in both directions. Either handler may destroy the link.
 class Link {
  public:
@@ -34,9 +43,9 @@ class Link {
   // Frames begin after `greeting`. What a login script prints before it goes to `noise`.
   void expect_greeting(std::string_view greeting, std::function<void(const std::string&)> noise);
 
-  // Sends heartbeats, and closes the link when nothing has come for `patience`.
+  // Sends heartbeats, and closes the link when nothing has come for `silence_limit(timeout)`.
   // The other side has `head_start` more for its first sign.
-  void watch_silence(std::chrono::seconds patience, std::chrono::seconds head_start = {});
+  void watch_silence(std::chrono::seconds timeout, std::chrono::seconds head_start = {});
   void ignore_silence();
 
  private:

@@ -73,6 +73,7 @@ void Roster::lose_host(HostIndex host, std::string_view cause) {
   std::vector<std::string> lost;
   for (const Rank rank : placement_.ranks_on(host)) {
     if (members_[rank].ended) continue;
+    members_[rank].lost = true;
     if (!members_[rank].excused) lost.push_back(std::to_string(rank));
     if (members_[rank].present) leave(rank, Parting::died);
     retire(rank, EXIT_FAILURE, "was lost with its host");
@@ -98,7 +99,8 @@ void Roster::fail(Rank rank) {
   if (!first_failure_) first_failure_ = rank;
   // Nobody waits for a rank that has left in good order. And a survivor may have seen this death
   // before we did.
-  const bool watched = last_watched_ && Clock::now() - *last_watched_ < policy_.grace;
+  const auto lead = member.lost ? policy_.grace + policy_.host_silence : policy_.grace;
+  const bool watched = last_watched_ && Clock::now() - *last_watched_ < lead;
   if (policy_.tolerate || member.finished || watched || grace_timer_) return;
   grace_timer_ = loop_.after(policy_.grace, [this, rank] {
     handlers_.end_job(

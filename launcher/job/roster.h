@@ -10,7 +10,8 @@ namespace gasket::launch {
 
 struct FailurePolicy {
   bool tolerate = false;
-  std::chrono::seconds grace{30};  // for a survivor to read its state vector
+  std::chrono::seconds grace{30};       // for a survivor to read its state vector
+  std::chrono::seconds host_silence{};  // before a host is lost; the ranks may notice it sooner
 };
 
 // What has become of each rank, who must be told, and the exit status that follows.
@@ -40,6 +41,7 @@ class Roster {
     bool present = false;  // between init and term
     bool finished = false;
     bool died = false;
+    bool lost = false;  // with its host
     bool excused = false;
     bool ended = false;
     int status = 0;

@@ -199,7 +199,8 @@ class Supervisor {
 
 }  // namespace
 
-int supervise(Plan plan, const Supervision& supervision) {
+int supervise(Plan plan, Supervision supervision) {
+  supervision.failures.host_silence = silence_limit(plan.options.failure_timeout);
   prepare_for_children();
   return Supervisor(std::move(plan), supervision).run();
 }

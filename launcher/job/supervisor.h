@@ -17,6 +17,6 @@ struct Supervision {
 
 // Runs a job to its end and returns gaspi_run's exit status. After a signal that ends the job, it
 // ends the process by the same signal.
-int supervise(Plan plan, const Supervision& supervision);
+int supervise(Plan plan, Supervision supervision);
 
 }  // namespace gasket::launch

@@ -94,3 +94,23 @@ gasket_test(
     ] + [":mixed_" + mpi for mpi in MPIS],
     deps = [":jobs"],
 )
+
+gasket_binary(
+    name = "ending_probe",
+    srcs = ["ending_probe.cc"],
+    local_defines = ["READS_STATES"],
+    deps = ["//:gaspi"],
+)
+
+gasket_library(
+    name = "job_on_hosts",
+    hdrs = ["job_on_hosts.h"],
+    data = [":ending_probe"],
+    deps = [":jobs"],
+)
+
+gasket_test(
+    name = "interruption_test",
+    srcs = ["interruption_test.cc"],
+    deps = [":job_on_hosts"],
+)

@@ -29,7 +29,7 @@ class OverSsh : public testing::Test {
     });
   }
 
-  const Environment impatient_ = {{"GASPI_FAILURE_TIMEOUT", "3"}};
+  const Environment impatient_ = {{"GASPI_FAILURE_TIMEOUT", "2"}};
   const Words idle_ = {"sh", "-c", "(setsid sleep 1000 &); echo ready; sleep 1000"};
   std::optional<Cluster> cluster_;
   JobMark mark_;
@@ -199,7 +199,7 @@ TEST_F(OverSsh, BothSidesNoticeACut) {
   Process launcher(job("node1:2", idle_, impatient_));
   ASSERT_TRUE(has_printed(launcher, "ready", 2));
   cluster_->cut_off(1);
-  EXPECT_THAT(launcher.finish(), Fails(1, "node1 with ranks 0, 1: it has been silent for 3 s"));
+  EXPECT_THAT(launcher.finish(), Fails(1, "node1 with ranks 0, 1: it has been silent for 5 s"));
   EXPECT_TRUE(is_clean(0) && is_clean(1));
 }
 
@@ -215,7 +215,7 @@ TEST_F(OverSsh, ASuspendedJobIsNotTakenForLost) {
   };
   ASSERT_TRUE(eventually([&] { return is_stopped(id) && is_stopped(mark_.rank(0)); }));
   cluster_->folder().write("go", "");
-  std::this_thread::sleep_for(std::chrono::seconds(4));
+  std::this_thread::sleep_for(std::chrono::seconds(6));
   ::kill(id, SIGCONT);
   ::kill(launcher.id(), SIGCONT);  // nsenter stops when its child does
   EXPECT_THAT(launcher.finish(), Exits(0));

@@ -1,0 +1,39 @@
+// Jobs that outlast an outage of the network.
+#include <thread>
+
+#include "test/cluster/job_on_hosts.h"
+
+namespace gasket::test {
+namespace {
+
+using namespace std::chrono_literals;
+
+using Outage = JobOnHosts;
+
+// TCP sends again after about 3 s, and then after 6.
+TEST_F(Outage, ShorterThanTheTimeoutLosesNoHost) {
+  Process launcher(job("node1",
+                       {"sh", "-c", "echo ready; until test -e $0; do sleep 0.1; done", go_},
+                       {{"GASPI_FAILURE_TIMEOUT", "5"}}));
+  ASSERT_TRUE(has_printed(launcher, "ready"));
+  cluster_->cut_off(1);
+  std::this_thread::sleep_for(4s);
+  cluster_->reconnect(1);
+  go();
+  EXPECT_THAT(launcher.finish(), Exits(0));
+}
+
+// The ranks give up on a host sooner than gaspi_run does, by more than this grace.
+TEST_F(Outage, SurvivorsThatNoticedItFirstGoOn) {
+  Process launcher(job("node[0-1]", {"--failure-grace", "1", ending_probe(), "stay", "notice", go_},
+                       {{"GASPI_FAILURE_TIMEOUT", "2"}}));
+  ASSERT_TRUE(has_printed(launcher, "ready", 2));
+  cluster_->cut_off(1);
+  ASSERT_TRUE(has_said(launcher, "lost host node1"));
+  std::this_thread::sleep_for(1500ms);
+  go();
+  EXPECT_THAT(launcher.finish().out, HasSubstr("noticed\ndone\n"));
+}
+
+}  // namespace
+}  // namespace gasket::test
