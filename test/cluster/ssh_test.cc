@@ -205,8 +205,9 @@ TEST_F(OverSsh, BothSidesNoticeACut) {
 
 TEST_F(OverSsh, ASuspendedJobIsNotTakenForLost) {
   const std::string go = cluster_->folder().path() + "/go";
+  // Not dash: while it waits in vfork for a child that is stopped, it does not stop itself.
   Process launcher(job(
-      "node1", {"sh", "-c", "echo ready; until test -e $0; do sleep 0.1; done", go}, impatient_));
+      "node1", {"bash", "-c", "echo ready; until test -e $0; do sleep 0.1; done", go}, impatient_));
   ASSERT_TRUE(has_printed(launcher, "ready"));
   const pid_t id = mark_.processes("gaspi_run\n").at(0);
   ::kill(id, SIGTSTP);
