@@ -15,6 +15,8 @@ using Words = std::vector<std::string>;
 // The commands of all ranks travel to every host.
 constexpr std::size_t kMaxCommandBytes = std::size_t(64) << 20;
 
+constexpr std::string_view kBlanks = " \t";
+
 [[noreturn]] void refuse(const std::string& cause) { throw Error(Status::bad_config, cause); }
 
 // Splits as a shell would, with its quotes, backslashes and comments. Outside single quotes, %t is
@@ -27,7 +29,7 @@ Words split_command(std::string_view line, Rank rank, std::size_t offset) {
     const char letter = line[at];
     const char next = at + 1 < line.size() ? line[at + 1] : '\0';
     if (letter == '\0') refuse("the line has a null character");
-    if (quote == 0 && letter == ' ') {
+    if (quote == 0 && kBlanks.find(letter) != std::string_view::npos) {
       in_word = false;
       continue;
     }
@@ -53,9 +55,9 @@ Words split_command(std::string_view line, Rank rank, std::size_t offset) {
 
 // Takes a list such as `0,2-5` off the front of `line`. Spaces may follow its commas.
 std::string_view take_rank_list(std::string_view& line) {
-  std::size_t end = std::min(line.find(' '), line.size());
+  std::size_t end = std::min(line.find_first_of(kBlanks), line.size());
   while (end < line.size() && line[end - 1] == ',') {
-    end = std::min(line.find(' ', line.find_first_not_of(' ', end)), line.size());
+    end = std::min(line.find_first_of(kBlanks, line.find_first_not_of(kBlanks, end)), line.size());
   }
   const std::string_view list = line.substr(0, end);
   line.remove_prefix(end);
@@ -117,9 +119,8 @@ class ProgramTable {
 
 std::vector<Words> read_program_file(const std::string& path, Rank ranks) {
   ProgramTable table(ranks);
-  read_lines(
-      path, [&](std::string_view line, std::size_t) { table.take_line(line); },
-      Comments::whole_lines);
+  read_lines(path, [&](std::string_view line, std::size_t) { table.take_line(trim(line)); },
+             {.trailing_comments = true, .tabs = true});
   std::vector<Words> commands = table.take();
   if (const auto idle = std::ranges::find(commands, Words{}); idle != commands.end()) {
     refuse(text("{} has no program for rank {}; a last line with * gives one to all the rest", path,

@@ -42,6 +42,7 @@ TEST(ProgramFile, ReadsEverySpellingAlike) {
 TEST(ProgramFile, QuotesAsAShellDoes) {
   EXPECT_EQ(commands_in(R"(0 a 'b  #c' "" d#e f\ g '%t\'"%t\"\n" 100% : $HOME *)", 1),
             R"(a|b  #c||d#e|f g|%t\0"\n|100%|:|$HOME|*)");
+  EXPECT_EQ(commands_in("\t0,\t1\tcut\t-d'\t'\t", 2), "cut|-d\t cut|-d\t");
 }
 
 TEST(ProgramFile, RefusesWithLineAndCause) {

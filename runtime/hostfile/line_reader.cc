@@ -2,6 +2,7 @@
 
 #include <iconv.h>
 
+#include <algorithm>
 #include <memory>
 
 #include "runtime/base/file_descriptor.h"
@@ -38,7 +39,7 @@ std::string from_utf16(std::string content, const std::string& path) {
 
 // Turns what an editor does not show into plain spaces.
 std::string with_plain_spaces(std::string_view line) {
-  constexpr std::string_view kInvisible[] = {"\ufeff", "\u00a0", "\u200b", "\t", "\x1a"};
+  constexpr std::string_view kInvisible[] = {"\ufeff", "\u00a0", "\u200b", "\x1a"};
   std::string plain(line);
   for (const std::string_view mark : kInvisible) {
     for (std::size_t at = 0; (at = plain.find(mark, at)) != std::string::npos;) {
@@ -52,7 +53,7 @@ std::string with_plain_spaces(std::string_view line) {
 
 void read_lines(const std::string& path,
                 const std::function<void(std::string_view line, std::size_t number)>& take,
-                Comments comments) {
+                LineSyntax kept) {
   std::string content = read_whole_file(path);
   if (content.starts_with("\xff\xfe") || content.starts_with("\xfe\xff")) {
     content = from_utf16(std::move(content), path);
@@ -62,11 +63,12 @@ void read_lines(const std::string& path,
     const std::string_view whole = rest.substr(0, rest.find_first_of("\r\n"));
     rest.remove_prefix(whole.size());
     rest.remove_prefix(rest.starts_with("\r\n") ? 2 : std::min<std::size_t>(rest.size(), 1));
-    const std::string line = with_plain_spaces(
-        comments == Comments::anywhere ? whole.substr(0, whole.find('#')) : whole);
+    std::string line =
+        with_plain_spaces(kept.trailing_comments ? whole : whole.substr(0, whole.find('#')));
+    if (!kept.tabs) std::ranges::replace(line, '\t', ' ');
     if (trim(line).empty() || trim(line).starts_with('#')) continue;
     try {
-      take(trim(line), number);
+      take(kept.tabs ? std::string_view(line) : trim(line), number);
     } catch (const Error& error) {
       throw Error(error.status(), text("{}:{}: {}", path, number, error.what()));
     }

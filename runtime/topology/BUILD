@@ -43,6 +43,8 @@ gasket_library(
         "name_pattern.h",
         "network_reader.h",
         "switch_reader.cc",
+        "table_columns.cc",
+        "table_columns.h",
         "topology_file.cc",
     ],
     hdrs = [

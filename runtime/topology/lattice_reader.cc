@@ -7,6 +7,7 @@
 #include "runtime/hostfile/line_reader.h"
 #include "runtime/topology/name_pattern.h"
 #include "runtime/topology/network_reader.h"
+#include "runtime/topology/table_columns.h"
 #include "runtime/topology/topology_file.h"
 
 namespace gasket::topology {
@@ -17,17 +18,6 @@ constexpr std::size_t kMaxLineLength = 1024;
 
 using Words = std::vector<std::string>;
 
-// Tables come from spreadsheets and scripts too.
-Words words_of(std::string line) {
-  std::ranges::replace_if(
-      line,
-      [](char letter) {
-        return std::string_view("\t,;|\"'()").find(letter) != std::string_view::npos;
-      },
-      ' ');
-  return split(line, ' ');
-}
-
 bool is_pattern(const std::string& word) { return word.find('{') != std::string::npos; }
 
 std::optional<Network::Shape> shape_named(const std::string& word) {
@@ -35,6 +25,13 @@ std::optional<Network::Shape> shape_named(const std::string& word) {
   if (name == "torus") return Network::Shape::torus;
   if (name == "mesh") return Network::Shape::mesh;
   return std::nullopt;
+}
+
+// A table that has been through floating point has "4.0".
+std::optional<std::uint32_t> parse_coordinate(const std::string& word) {
+  const std::size_t point = word.find_last_not_of('0');
+  return whole_number(point != std::string::npos && word[point] == '.' ? word.substr(0, point)
+                                                                       : word);
 }
 
 class LatticeReader final : public NetworkReader {
@@ -52,9 +49,11 @@ class LatticeReader final : public NetworkReader {
       refuse(
           "expected a heading such as \"torus 5 3 2\" or \"mesh 4 4\", a pattern such as "
           "\"node_{{x}}{{y}}{{z}}\" or Slurm's \"SwitchName=\", not {}",
-          quoted_excerpt(line));
-    } else if (!rows_.empty() || !is_column_heading(words)) {
-      take_row(words, number);
+          quoted_excerpt(trim(line)));
+    } else if (auto columns = TableColumns::named_by(line, network_.extents.size())) {
+      columns_ = std::move(*columns);
+    } else {
+      take_row(columns_.pick(line), number);
     }
   }
 
@@ -98,12 +97,6 @@ class LatticeReader final : public NetworkReader {
     source_line_ = number;
   }
 
-  // As in "host x y z". Columns in another order must not pass for these.
-  bool is_column_heading(const Words& words) const {
-    const std::string letters = lower_case(join({words.begin() + 1, words.end()}, ""));
-    return letters == kAxisLetters.substr(0, network_.extents.size());
-  }
-
   void take_row(const Words& words, std::size_t number) {
     const std::string& host = words[0];
     check_host_name(host);
@@ -113,9 +106,9 @@ class LatticeReader final : public NetworkReader {
     }
     Network::Place place;
     for (const std::string& word : std::span(words).subspan(1)) {
-      const auto coordinate = whole_number(word);
+      const auto coordinate = parse_coordinate(word);
       if (!coordinate) {
-        refuse("{} is not a coordinate; a line is a host, then whole numbers for {}",
+        refuse("{} is not a coordinate; a line has a host, and whole numbers for {}",
                quoted_excerpt(word), kAxisLetters.substr(0, network_.extents.size()));
       }
       place.push_back(*coordinate);
@@ -173,6 +166,7 @@ class LatticeReader final : public NetworkReader {
   Network network_;
   std::size_t source_line_ = 1;  // of the pattern, or else of the heading
   std::optional<NamePattern> pattern_;
+  TableColumns columns_;
   HostNames names_;
   Occupants occupants_;
   std::vector<Occupants::const_iterator> rows_;  // by the number of the name

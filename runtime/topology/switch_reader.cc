@@ -27,9 +27,7 @@ std::map<std::string, std::string> pairs_of(std::string line) {
       refuse("{} is not one of SwitchName, BlockName, Nodes, Switches, LinkSpeed, BlockSizes",
              quoted_excerpt(key));
     }
-    if (!pairs.emplace(key == "blockname" ? "switchname" : key, value).second) {
-      refuse("the line has {} twice", key);
-    }
+    if (!pairs.emplace(key, value).second) refuse("the line has {} twice", key);
   }
   if (!trim(rest).empty()) refuse("expected KEY=VALUE, not {}", quoted_excerpt(trim(rest)));
   return pairs;
@@ -39,7 +37,7 @@ class SwitchReader final : public NetworkReader {
  public:
   void take(std::string_view line, std::size_t number) override {
     if (continued_.empty()) entry_line_ = number;
-    continued_ += line;
+    continued_ += trim(line);
     if (continued_.ends_with('\\')) return continued_.pop_back();
     take_entry(pairs_of(std::exchange(continued_, {})));
   }
@@ -72,7 +70,9 @@ class SwitchReader final : public NetworkReader {
 
   void take_entry(std::map<std::string, std::string> pairs) {
     if (pairs.size() == 1 && pairs.contains("blocksizes")) return;
-    const std::string& name = pairs["switchname"];
+    const bool is_block = pairs.contains("blockname");
+    if (is_block && pairs.contains("switchname")) refuse("the line has SwitchName and BlockName");
+    const std::string& name = pairs[is_block ? "blockname" : "switchname"];
     if (name.empty()) refuse("the line has no SwitchName");
     const auto self = std::uint32_t(switches_.size());
     if (const auto [other, is_new] = numbers_.emplace(name, self); !is_new) {
@@ -81,7 +81,8 @@ class SwitchReader final : public NetworkReader {
     }
     switches_.push_back({entry_line_, expand(pairs["switches"]), self});
     const std::vector<std::string> nodes = expand(pairs["nodes"]);
-    if (nodes.empty() && switches_.back().children.empty()) {
+    // An empty block keeps a place in the order of blocks.
+    if (!is_block && nodes.empty() && switches_.back().children.empty()) {
       refuse("the switch {} has neither Nodes nor Switches", quoted_excerpt(name));
     }
     for (const std::string& node : nodes) {

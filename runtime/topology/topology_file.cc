@@ -41,13 +41,15 @@ Network find_network(const std::vector<std::string>& hosts, const Services& serv
 
 Network read_topology_file(const std::string& path, const std::vector<std::string>& hosts) {
   std::unique_ptr<NetworkReader> reader;
-  read_lines(path, [&](std::string_view line, std::size_t number) {
-    if (!reader) {
-      const bool is_slurm = line.find_first_of("=\\") != std::string_view::npos;
-      reader = is_slurm ? make_switch_reader() : make_lattice_reader();
-    }
-    reader->take(line, number);
-  });
+  read_lines(path,
+             [&](std::string_view line, std::size_t number) {
+               if (!reader) {
+                 const bool is_slurm = line.find_first_of("=\\") != std::string_view::npos;
+                 reader = is_slurm ? make_switch_reader() : make_lattice_reader();
+               }
+               reader->take(line, number);
+             },
+             {.tabs = true});
   if (!reader) refuse("{} describes no network", path);
   try {
     return reader->finish(hosts);

@@ -43,6 +43,32 @@ TEST(TopologyFile, ATableIsReadAsPeopleSaveIt) {
   EXPECT_EQ(describe(network_in("mesh 4\na 3", {"A.example.org"})), "mesh 4");
 }
 
+TEST(TopologyFile, NamedColumnsMayComeInAnyOrderAndAmongOthers) {
+  for (const std::string table : {
+           "host z y x\na 0 0 0\nb 1 2 4\n",
+           "Z,X,Machine,Y\n0,0,a,0\n1 4 b 2\n",
+           "host (z, y, x)\na (0, 0, 0)\nb (1, 2, 4)\n",
+           "rack x y z node note\n7 0 0 0 a -\n8  4 2 1 b \"two words\"\n",
+           "Node,Host Name,Rack,X,Y,Z,,\n1,a,,0,0,0,,\n2,b,\"row 1, left\",4,2,1,,\n",
+           ",host,x,y,z\n0,a,0,0,0\n1,b,4,2,1\n",
+           "host,x,y,z\na,0.0,0.0,0.0\nb,4.0,2.00,1.0\n",
+           "host;load;z;y;x\na;0,5;0;0;0\nb;1,5;1;2;4\n",
+           "rack\thost\tx\ty\tz\tnote\n\ta\t0\t0\t0\t\nrow 1\tb\t4\t2\t1\tnew fan\n",
+           "host\t\track\tx\ty\tz\na\t\t1\t0\t0\t0\nb\t1\t4\t2\t1\n",
+           "host x y z\na 0 0 0\nhost z y x\nb 1 2 4\n",
+       }) {
+    EXPECT_EQ(network_in("torus 5 3 2\n" + table, {"b", "a"}).places,
+              (Places{{4, 2, 1}, {0, 0, 0}}))
+        << table;
+  }
+}
+
+TEST(TopologyFile, ABlockMayBeEmpty) {
+  const Network network = network_in(
+      "BlockName=b1 Nodes=a\nBlockName=b2\nBlockName=b3 Nodes=\nBlockName=b4 Nodes=b", {"a", "b"});
+  EXPECT_EQ(hops_between(network, 0, 1), 3U);
+}
+
 TEST(TopologyFile, APatternReadsCoordinatesFromNames) {
   const Hosts hosts = {"node_421", "NODE_000.example.org"};
   for (const char* content :
@@ -68,7 +94,14 @@ TEST(TopologyFile, ABadLatticeIsRefusedWithLineAndCause) {
       {"mesh 2 2\na 0 1 0\n", "net:2: a has 3 coordinates, but the network has 2 dimensions"},
       {"mesh 2 2\na 0 2\n", "net:2: a has y = 2, but y runs from 0 to 1"},
       {"mesh 2 2\na 0 -1\n", "net:2: \"-1\" is not a coordinate"},
-      {"mesh 2 2\nhost y x\na 0 1\n", "net:2: \"y\" is not a coordinate"},
+      {"mesh 2 2\nhost row x\na 0 1\n", "net:2: \"row\" is not a coordinate"},
+      {"mesh 2 2\nhost x y x\n", "net:2: there are two columns x"},
+      {"mesh 2 2\nhost x y z\n", "net:2: there is a column z, but the network has 2 dimensions"},
+      {"mesh 2 2\nrack id x y\n", "net:2: name the column of the hosts \"host\""},
+      {"mesh 2 2\nhost rack x y\na 0 1\n", "net:3: \"a 0 1\" has 3 columns, but the table has 4"},
+      {"mesh 2 2\na 0 1.50\n", "net:2: \"1.50\" is not a coordinate"},
+      {"mesh 2 2\nhost,note,x,y\na,\"two\nlines\",0,1\n", "net:3: a \" has no partner"},
+      {"mesh 2 2\nhost,rack,x,y\na,1,,1\n", "net:3: \"\" is not a coordinate"},
       {"mesh 2 2\ntorus 2 2\n", "net:2: there is a heading on line 1 already"},
       {"torus 5 0 2\n", "net:1: expected dimensions of at least 1"},
       {"torus\n", "net:1: expected dimensions of at least 1"},
