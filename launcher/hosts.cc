@@ -1,7 +1,5 @@
 #include "launcher/hosts.h"
 
-#include <netdb.h>
-
 #include <algorithm>
 #include <map>
 
@@ -15,24 +13,10 @@
 namespace gasket::launch {
 namespace {
 
-std::vector<std::string> own_addresses() {
-  const auto interfaces = network_interfaces();
-  std::vector<std::string> addresses;
-  for (const ifaddrs* entry = interfaces.get(); entry != nullptr; entry = entry->ifa_next) {
-    char digits[NI_MAXHOST];
-    if (entry->ifa_addr != nullptr &&
-        ::getnameinfo(entry->ifa_addr, sizeof(sockaddr_in6), digits, sizeof digits, nullptr, 0,
-                      NI_NUMERICHOST) == 0) {
-      addresses.emplace_back(digits);
-    }
-  }
-  return addresses;
-}
-
 bool is_this_host(const std::string& name) {
-  if (is_ip_address(name)) {
-    static const std::vector<std::string> addresses = own_addresses();
-    return std::ranges::find(addresses, lower_case(name)) != addresses.end();
+  if (const auto address = IpAddress::parse(name)) {
+    static const std::vector<InterfaceAddress> own = interface_addresses();
+    return std::ranges::any_of(own, [&](auto& entry) { return entry.subnet.address == *address; });
   }
   const std::string wanted = lower_case(name);
   const std::string own = lower_case(host_name());

@@ -16,7 +16,7 @@ struct Job {
   // Ranks share a host when they share a kernel, a network namespace and a host name.
   struct Host {
     std::string name;
-    std::vector<in6_addr> addresses;  // IPv4 ones mapped; none unless the job spans hosts
+    std::vector<in6_addr> addresses;  // the likeliest first; none unless the job spans hosts
   };
   struct Member {
     std::uint16_t host;

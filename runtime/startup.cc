@@ -1,7 +1,9 @@
 #include "runtime/startup.h"
 
 #include <algorithm>
+#include <set>
 
+#include "runtime/base/network_interfaces.h"
 #include "runtime/machine/resources.h"
 
 namespace gasket {
@@ -9,11 +11,6 @@ namespace {
 
 // Raised with any change to what ranks say to each other.
 constexpr std::uint32_t kProtocolVersion = 1;
-
-bool is_among(const in6_addr& address, const std::vector<in6_addr>& addresses) {
-  return std::ranges::any_of(
-      addresses, [&](const in6_addr& other) { return IN6_ARE_ADDR_EQUAL(&address, &other); });
-}
 
 }  // namespace
 
@@ -128,10 +125,8 @@ void Startup::offer(ByteWriter& writer) {
   founding_.tcp_listener = listen_on_tcp(loopback_suffices);
   writer.put(port_of(founding_.tcp_listener.get()));
   if (job.local_rank != 0) return;
-  for (const in6_addr& address :
-       host_addresses(environment_.services.text_setting("GASPI_INTERFACE"))) {
-    writer.put(std::bit_cast<std::array<std::uint8_t, sizeof address>>(address));
-  }
+  const InterfaceFilter filter(environment_.services.text_setting("GASPI_INTERFACE"));
+  for (const IpAddress& address : filter.addresses()) writer.put(address);
 }
 
 void Startup::choose(Replies& replies) {
@@ -148,8 +143,7 @@ void Startup::choose(Replies& replies) {
     }
     if (job.spans_hosts()) member.control_port = reply.get<std::uint16_t>();
     while (!reply.rest().empty()) {
-      const auto address = reply.get<std::array<std::uint8_t, sizeof(in6_addr)>>();
-      job.hosts[member.host].addresses.push_back(std::bit_cast<in6_addr>(address));
+      job.hosts[member.host].addresses.push_back(std::bit_cast<in6_addr>(reply.get<IpAddress>()));
     }
   }
 
@@ -167,11 +161,22 @@ void Startup::choose(Replies& replies) {
 
 void Startup::keep_useful_addresses() {
   Job& job = founding_.job;
-  // An address that this host has too, such as a container bridge's, leads nowhere else.
-  const std::vector<in6_addr> own = job.host_of(job.rank).addresses;
+  const std::vector<InterfaceAddress> interfaces = interface_addresses();
+  std::set<IpAddress> own;
+  for (const InterfaceAddress& entry : interfaces) own.insert(entry.subnet.address);
+  const auto is_own = [&](in6_addr address) {
+    return own.contains(std::bit_cast<IpAddress>(address));
+  };
+  const auto is_on_own_subnet = [&](in6_addr address) {
+    return std::ranges::any_of(interfaces, [&](const InterfaceAddress& entry) {
+      return entry.subnet.contains(std::bit_cast<IpAddress>(address));
+    });
+  };
   for (std::size_t host = 0; host < job.hosts.size(); ++host) {
     std::vector<in6_addr>& addresses = job.hosts[host].addresses;
-    std::erase_if(addresses, [&](const in6_addr& address) { return is_among(address, own); });
+    // An address that this host has too, such as a container bridge's, leads nowhere else.
+    std::erase_if(addresses, is_own);
+    std::ranges::stable_partition(addresses, is_on_own_subnet);
     if (on_own_network_stack_[host]) addresses = {loopback_address()};
   }
 }

@@ -1,4 +1,4 @@
-load("//build:defs.bzl", "gasket_library")
+load("//build:defs.bzl", "gasket_library", "gasket_test")
 
 exports_files(glob(["*.h"]))
 
@@ -7,11 +7,20 @@ gasket_library(
     name = "base",
     srcs = [
         "error.cc",
+        "ip_address.cc",
         "mapping.cc",
+        "network_interfaces.cc",
         "system.cc",
         "text.cc",
     ],
     hdrs = glob(["*.h"]),
     visibility = ["//visibility:public"],
     deps = ["@system//:spdlog"],
+)
+
+gasket_test(
+    name = "network_interfaces_test",
+    size = "small",
+    srcs = ["network_interfaces_test.cc"],
+    deps = [":base"],
 )

@@ -27,8 +27,8 @@ constexpr Setting kTable[] = {
     choice_row("GASPI_LOG_LEVEL", "warning", "debug,info,warning,error,off",
                "The least severe lines written to stderr."),
     text_row("GASPI_INTERFACE", "",
-             "The network interface for IP traffic between hosts. Unset: one that reaches the "
-             "peer."),
+             "The interfaces or subnets for IP traffic between hosts, as in ib0,10.1.0.0/16. "
+             "Unset: any that reaches the peer."),
     number_row("GASPI_FAILURE_TIMEOUT", "10", 2, 86400,
                "Seconds of silence after which a host counts as dead."),
 

@@ -9,6 +9,9 @@ namespace gasket {
 namespace {
 
 constexpr auto kRedialDelay = std::chrono::milliseconds(50);
+// A host with many container bridges has as many addresses. The likeliest get a head start, so that
+// the others seldom cost a descriptor.
+constexpr std::size_t kAttemptsAtOnce = 16;
 
 }  // namespace
 
@@ -69,11 +72,11 @@ Dialler::Link& Dialler::link_to(Rank peer) {
   return entry->second;
 }
 
-std::vector<std::pair<std::size_t, SocketAddress>> Dialler::addresses_of(Rank peer) const {
+Dialler::Addresses Dialler::addresses_of(Rank peer) const {
   if (job_.is_local(peer)) return {{0, SocketAddress::local(local_socket_name(job_, peer))}};
   const auto working = working_address_.find(job_.members[peer].host);
   const std::vector<in6_addr>& all = job_.host_of(peer).addresses;
-  std::vector<std::pair<std::size_t, SocketAddress>> addresses;
+  Addresses addresses;
   for (std::size_t index = 0; index < all.size(); ++index) {
     if (working != working_address_.end() && working->second != index) continue;
     addresses.emplace_back(index, SocketAddress::tcp(all[index], job_.members[peer].control_port));
@@ -84,7 +87,13 @@ std::vector<std::pair<std::size_t, SocketAddress>> Dialler::addresses_of(Rank pe
 void Dialler::dial(Rank peer, Link& link) {
   link.refused = link.hung_up = false;
   link.silence.begin();
-  for (const auto& [index, address] : addresses_of(peer)) {
+  link.untried = addresses_of(peer);
+  start_attempts(peer, link);
+}
+
+void Dialler::start_attempts(Rank peer, Link& link) {
+  const std::size_t count = std::min(link.untried.size(), kAttemptsAtOnce);
+  for (const auto& [index, address] : std::span(link.untried).first(count)) {
     FileDescriptor socket;
     if (const int error = start_connecting(address, socket); error != 0) {
       if (error == EMFILE && link.last_error != EMFILE) {
@@ -102,6 +111,13 @@ void Dialler::dial(Rank peer, Link& link) {
     connection.hello = {job_.rank, peer, {}};
     fill_randomly(connection.hello.nonce);
     connection.watch.emplace(events_, connection.socket.get(), [this, peer] { on_ready(peer); });
+  }
+  link.untried = Addresses(link.untried.begin() + std::ptrdiff_t(count), link.untried.end());
+  if (!link.untried.empty()) {
+    events_.after(kRedialDelay, [this, peer] {
+      const std::lock_guard lock(mutex_);
+      if (Link& waiting = links_[peer]; !waiting.untried.empty()) start_attempts(peer, waiting);
+    });
   }
   advance_attempts(peer, link);
 }
@@ -154,6 +170,7 @@ void Dialler::advance_attempts(Rank peer, Link& link) {
     } else if (link.established) {
       link.connections.remove_if([&](const Connection& other) { return &other != &*attempt; });
       if (!job_.is_local(peer)) working_address_[job_.members[peer].host] = attempt->address_index;
+      link.untried = Addresses();
       link.ever_established = true;
       link.silence.end();
       link.shortage.end();
@@ -163,7 +180,7 @@ void Dialler::advance_attempts(Rank peer, Link& link) {
       ++attempt;
     }
   }
-  if (link.connections.empty()) conclude_failed_round(peer, link);
+  if (link.connections.empty() && link.untried.empty()) conclude_failed_round(peer, link);
 }
 
 void Dialler::conclude_failed_round(Rank peer, Link& link) {

@@ -45,6 +45,8 @@ class Dialler {
   void close_all();
 
  private:
+  using Addresses = std::vector<std::pair<std::size_t, SocketAddress>>;  // with their indices
+
   struct Frame {
     std::uint64_t number;
     Bytes bytes;
@@ -67,6 +69,7 @@ class Dialler {
     bool ever_established = false;
     bool lost = false;
     // In this round of attempts.
+    Addresses untried;
     bool refused = false;
     bool hung_up = false;
     int last_error = 0;
@@ -80,8 +83,9 @@ class Dialler {
   };
 
   Link& link_to(Rank peer);
-  std::vector<std::pair<std::size_t, SocketAddress>> addresses_of(Rank peer) const;
+  Addresses addresses_of(Rank peer) const;
   void dial(Rank peer, Link& link);
+  void start_attempts(Rank peer, Link& link);
   void conclude_failed_round(Rank peer, Link& link);
   void on_ready(Rank peer);
   int shake_hands(Connection& connection, bool& done);

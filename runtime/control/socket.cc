@@ -1,28 +1,18 @@
 #include "runtime/control/socket.h"
 
-#include <net/if.h>
 #include <netinet/tcp.h>
 
 #include <algorithm>
-#include <memory>
-#include <optional>
-#include <set>
+#include <bit>
 
-#include "runtime/base/network_interfaces.h"
-#include "runtime/base/text.h"
+#include "runtime/base/ip_address.h"
 
 namespace gasket {
 namespace {
 
 constexpr int kSocketType = SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC;
-constexpr std::size_t kMaxHostAddresses = 16;
 
-in6_addr mapped(in_addr address) {
-  in6_addr wide{};
-  wide.s6_addr32[2] = htonl(0xffff);
-  wide.s6_addr32[3] = address.s_addr;
-  return wide;
-}
+in6_addr mapped(in_addr address) { return std::bit_cast<in6_addr>(IpAddress::of(address)); }
 
 void set_option(int socket, int level, int option, int value) {
   ::setsockopt(socket, level, option, &value, sizeof value);
@@ -40,16 +30,6 @@ sockaddr_storage address_by(int (*query)(int, sockaddr*, socklen_t*), int socket
 long transfer_result(ssize_t result) {
   if (result >= 0) return result;
   return errno == EAGAIN || errno == EINTR ? 0 : -errno;
-}
-
-std::optional<in6_addr> routable_address(const ifaddrs& entry) {
-  if (entry.ifa_addr == nullptr || (entry.ifa_flags & IFF_UP) == 0) return std::nullopt;
-  if (entry.ifa_addr->sa_family == AF_INET) {
-    return mapped(reinterpret_cast<const sockaddr_in*>(entry.ifa_addr)->sin_addr);
-  }
-  if (entry.ifa_addr->sa_family != AF_INET6) return std::nullopt;
-  const in6_addr& address = reinterpret_cast<const sockaddr_in6*>(entry.ifa_addr)->sin6_addr;
-  return IN6_IS_ADDR_LINKLOCAL(&address) ? std::nullopt : std::optional(address);
 }
 
 }  // namespace
@@ -129,25 +109,5 @@ sockaddr_storage local_address_of(int socket) { return address_by(::getsockname,
 sockaddr_storage peer_address_of(int socket) { return address_by(::getpeername, socket); }
 
 in6_addr loopback_address() { return mapped({htonl(INADDR_LOOPBACK)}); }
-
-std::vector<in6_addr> host_addresses(const std::string& interface) {
-  const auto interfaces = network_interfaces();
-  std::vector<in6_addr> addresses;
-  std::set<std::string> choices;
-  for (const ifaddrs* entry = interfaces.get(); entry != nullptr; entry = entry->ifa_next) {
-    const auto address = routable_address(*entry);
-    if (!address) continue;
-    choices.insert(entry->ifa_name);
-    const bool wanted =
-        interface.empty() ? (entry->ifa_flags & IFF_LOOPBACK) == 0 : interface == entry->ifa_name;
-    if (wanted && addresses.size() < kMaxHostAddresses) addresses.push_back(*address);
-  }
-  if (addresses.empty() && !interface.empty()) {
-    throw Error(Status::bad_environment,
-                text("GASPI_INTERFACE={:?} is not an interface with an address; choose from {}",
-                     interface, join({choices.begin(), choices.end()}, ", ")));
-  }
-  return addresses;
-}
 
 }  // namespace gasket

@@ -35,7 +35,4 @@ sockaddr_storage peer_address_of(int socket);
 
 in6_addr loopback_address();
 
-// The addresses by which other hosts might reach this one; only `interface`'s if that is not empty.
-std::vector<in6_addr> host_addresses(const std::string& interface);
-
 }  // namespace gasket

@@ -1,10 +1,9 @@
 #include "runtime/hostfile/host_list.h"
 
-#include <arpa/inet.h>
-
 #include <algorithm>
 
 #include "runtime/base/error.h"
+#include "runtime/base/ip_address.h"
 #include "runtime/base/text.h"
 #include "runtime/hostfile/line_reader.h"
 
@@ -116,15 +115,8 @@ std::vector<std::string> expand_host_list(std::string_view list) {
   return names;
 }
 
-bool is_ip_address(const std::string& name) {
-  in6_addr address;
-  return name.find('\0') == std::string::npos &&
-         (::inet_pton(AF_INET, name.c_str(), &address) == 1 ||
-          ::inet_pton(AF_INET6, name.c_str(), &address) == 1);
-}
-
 void check_host_name(const std::string& name) {
-  if (is_ip_address(name)) return;
+  if (IpAddress::parse(name)) return;
   if (name.starts_with('-')) refuse_name(name, "is not a host name: it starts with -");
   if (name.find_first_not_of("0123456789.") == std::string::npos) {
     refuse_name(name, "is neither a host name nor an IP address");

@@ -13,8 +13,6 @@ inline constexpr std::size_t kMaxNameLength = 253;
 // and does not judge the names. Throws Error, also for a list of more than kMaxListedNames.
 std::vector<std::string> expand_host_list(std::string_view list);
 
-bool is_ip_address(const std::string& name);
-
 // Throws Error unless `name` is a host name or an IP address, which no command can take for an
 // option and no shell would change.
 void check_host_name(const std::string& name);

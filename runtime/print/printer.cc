@@ -3,12 +3,14 @@
 #include <poll.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <map>
 #include <mutex>
+#include <utility>
 
+#include "runtime/base/deadline.h"
 #include "runtime/base/file_descriptor.h"
-#include "runtime/base/system.h"
 #include "runtime/base/text.h"
 #include "runtime/print/datagram.h"
 
@@ -17,6 +19,8 @@ namespace {
 
 constexpr std::chrono::milliseconds kAnswerPatience(1000);
 constexpr std::chrono::seconds kPauseAfterRefusal(2);
+
+using Addresses = std::vector<in6_addr>;
 
 enum class Delivery { printed, refused, unanswered };
 
@@ -31,35 +35,67 @@ FileDescriptor connect_to_logger(const in6_addr& address, std::uint16_t port) {
   return result == 0 ? std::move(socket) : FileDescriptor();
 }
 
-Delivery deliver(const in6_addr& address, std::uint16_t port, std::string_view piece) {
-  const FileDescriptor socket = connect_to_logger(address, port);
+// Sends to all the addresses at once, and waits until one has printed or all have refused.
+std::vector<Delivery> deliver(const Addresses& addresses, std::uint16_t port,
+                              std::string_view piece) {
   const std::string datagram = std::string(piece) + user_trailer();
-  if (::send(socket.get(), datagram.data(), datagram.size(), 0) < 0) return Delivery::refused;
-  if (!await_descriptor(socket.get(), POLLIN, Deadline(kAnswerPatience))) {
-    return Delivery::unanswered;
+  std::vector<FileDescriptor> sockets;
+  std::vector<pollfd> awaited;
+  std::vector<Delivery> deliveries;
+  for (const in6_addr& address : addresses) {
+    const int socket = sockets.emplace_back(connect_to_logger(address, port)).get();
+    const bool sent = ::send(socket, datagram.data(), datagram.size(), 0) >= 0;
+    awaited.push_back({sent ? socket : -1, POLLIN, 0});
+    deliveries.push_back(sent ? Delivery::unanswered : Delivery::refused);
   }
-  char answer = kNotPrinted;
-  ::recv(socket.get(), &answer, 1, MSG_DONTWAIT);
-  return answer == kPrinted ? Delivery::printed : Delivery::refused;
+  const Deadline deadline(kAnswerPatience);
+  while (std::ranges::count(deliveries, Delivery::unanswered) != 0 && !deadline.passed()) {
+    if (::poll(awaited.data(), awaited.size(), deadline.poll_timeout()) <= 0) continue;
+    for (std::size_t index = 0; index < awaited.size(); ++index) {
+      if (awaited[index].revents == 0) continue;
+      char answer = kNotPrinted;
+      ::recv(std::exchange(awaited[index].fd, -1), &answer, 1, MSG_DONTWAIT);
+      deliveries[index] = answer == kPrinted ? Delivery::printed : Delivery::refused;
+      if (answer == kPrinted) return deliveries;
+    }
+  }
+  return deliveries;
 }
 
 // Remembers where nobody listens, so that a program without a logger prints at full speed.
 class LoggerClient {
  public:
-  bool send(const std::vector<in6_addr>& addresses, std::uint16_t port, std::string_view piece) {
+  bool send(Addresses addresses, std::uint16_t port, std::string_view piece) {
     const std::scoped_lock lock(mutex_);
-    for (const in6_addr& address : addresses) {
-      Clock::time_point& next_try = next_try_[std::to_array(address.s6_addr)];
-      if (Clock::now() < next_try) continue;
-      const Delivery delivery = deliver(address, port, piece);
-      if (delivery == Delivery::printed) return true;
-      next_try = delivery == Delivery::refused ? Clock::now() + kPauseAfterRefusal
-                                               : Clock::time_point::max();
+    const auto drop_failed = [&] {
+      std::erase_if(addresses, [&](const in6_addr& each) { return Clock::now() < next_try(each); });
+    };
+    drop_failed();
+    // Several addresses may lead to the logger, so an empty text finds one.
+    if (addresses.size() > 1) {
+      if (!attempt(addresses, port, "")) return false;
+      drop_failed();
     }
-    return false;
+    return !addresses.empty() && attempt({addresses.front()}, port, piece);
   }
 
  private:
+  Clock::time_point& next_try(const in6_addr& address) {
+    return next_try_[std::to_array(address.s6_addr)];
+  }
+
+  bool attempt(const Addresses& addresses, std::uint16_t port, std::string_view piece) {
+    const std::vector<Delivery> deliveries = deliver(addresses, port, piece);
+    const bool printed = std::ranges::count(deliveries, Delivery::printed) != 0;
+    for (std::size_t index = 0; index < addresses.size(); ++index) {
+      if (deliveries[index] == Delivery::printed) continue;
+      const bool give_up = printed || deliveries[index] == Delivery::unanswered;
+      next_try(addresses[index]) =
+          give_up ? Clock::time_point::max() : Clock::now() + kPauseAfterRefusal;
+    }
+    return printed;
+  }
+
   std::mutex mutex_;
   std::map<std::array<std::uint8_t, sizeof(in6_addr)>, Clock::time_point> next_try_;
 };

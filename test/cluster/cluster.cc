@@ -81,7 +81,9 @@ void Cluster::write_configuration(int hosts) const {
                      "MaxStartups 200\nAcceptEnv *SAN_OPTIONS\n",
                      folder));
   std::string names = "127.0.0.1 localhost\n";
-  for (int host = 0; host < hosts; ++host) names += text("{} {}\n", address(host), name(host));
+  for (int host = 0; host < hosts; ++host) {
+    names += text("{0} {1} {1}.cluster.test alias{2}\n", address(host), name(host), host);
+  }
   folder_.write("hosts", names);
 }
 
@@ -97,11 +99,17 @@ void Cluster::start_host(int host, Wiring wiring) {
         "ip address add 10.66.0.{}/24 dev dead0; ",
         host + 1);
   }
+  if (wiring == Wiring::many_bridges) {
+    script += text(
+        "for n in $(seq 40); do echo link add br$n up type bridge; "
+        "echo address add 172.20.$n.{}/24 dev br$n; done | ip -batch -; ",
+        host + 1);
+  }
   script += text("exec \"$(command -v sshd)\" -D -e -f {}/sshd_config", folder_.path());
   const Process& process = hosts_.emplace_back(in_new_namespaces(script));
   await_report(process, "Server listening");
 
-  for (int network = 0; network < (wiring == Wiring::one_network ? 1 : 2); ++network) {
+  for (int network = 0; network < (wiring == Wiring::several_networks ? 2 : 1); ++network) {
     run_or_throw({{"sh", "-ec",
                    text("nsenter --net --target {0} ip link add port{2}_{3} up master br{3} "
                         "type veth peer name eth{3} netns {1}; nsenter --net --target {1} sh -ec "
@@ -136,6 +144,15 @@ void Cluster::set_login_shell(int host, const std::string& shell_name) const {
   shell(host, text(R"sh(sed "/^root:/s,[^:]*$,$(command -v {})," /etc/passwd >/run/passwd; )sh"
                    "mount --bind /run/passwd /etc/passwd",
                    shell_name));
+}
+
+void Cluster::add_user(int host, const std::string& user) const {
+  // sshd reads the keys as that user.
+  std::filesystem::permissions(folder_.path(), std::filesystem::perms::others_exec,
+                               std::filesystem::perm_options::add);
+  shell(host, text("{{ cat /etc/passwd; echo '{0}:*:4242:4242::/:/bin/sh'; }} >/run/{0}; "
+                   "mount --bind /run/{0} /etc/passwd",
+                   user));
 }
 
 void Cluster::cut_off(int host) const {

@@ -13,7 +13,7 @@ namespace gasket::test {
 // The hosts node0, node1, ... each have their own network, host name, processes, /run and /dev/shm,
 // and run OpenSSH. They share all other files. Host N has 10.77.0.N+1 on eth0, which leads to a
 // bridge in yet another namespace, so no packet can leave the cluster. All that runs on the hosts
-// ends with this object, or with this process.
+// ends with this object, or with this process. nodeN.cluster.test and aliasN are names too.
 class Cluster {
  public:
   enum class Wiring {
@@ -21,6 +21,9 @@ class Cluster {
     // Before eth0 come docker0, with the same address on every host, and dead0, which leads
     // nowhere. After it comes eth1, a second working network with 10.78.0.N+1.
     several_networks,
+    // Before eth0 come 40 container bridges, each in a subnet that all hosts have, and which leads
+    // nowhere.
+    many_bridges,
   };
 
   // Why there can be no cluster here, for GTEST_SKIP; empty if there can.
@@ -42,6 +45,9 @@ class Cluster {
 
   // From now on, logins on the host get this shell.
   void set_login_shell(int host, const std::string& shell_name) const;
+
+  // An account without privileges, which takes the same key.
+  void add_user(int host, const std::string& user) const;
 
   // Drops all of the host's packets, silently, or ends that.
   void cut_off(int host) const;

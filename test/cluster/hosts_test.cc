@@ -147,6 +147,36 @@ TEST_F(BetweenHosts, RanksFindAnInterfaceThatReachesThePeer) {
               Fails(3, "eth7"));
 }
 
+TEST_F(BetweenHosts, TheInterfaceSettingTakesListsAndSubnets) {
+  make_hosts(2, Cluster::Wiring::several_networks);
+  for (const char* setting : {"ib0,dead0,eth1", "10.78.0.0/16"}) {
+    Process launcher(job("node[0-1]", {probe(), "hold", go_}, {{"GASPI_INTERFACE", setting}}));
+    ASSERT_TRUE(eventually(
+        [&] { return split(launcher.out(), '\n').size() == 2 || !launcher.err().empty(); }));
+    EXPECT_THAT(cluster_->shell(1, "ss -Htn state established 'sport != 22'"),
+                testing::AllOf(HasSubstr("10.78.0.1"), Not(HasSubstr("10.77.0."))));
+    go();
+    EXPECT_THAT(launcher.finish(), Prints(Words(2, "ready") + sums(2)));
+    ::unlink(go_.c_str());
+  }
+  EXPECT_THAT(run(job("node[0-1]", {probe(), "sum"}, {{"GASPI_INTERFACE", "10.79.0.0/16"}})),
+              Fails(3, "eth1 (10.78.0."));
+}
+
+// An attempt on a bridge goes unanswered for longer than the test lasts, so none may be waited for.
+TEST_F(BetweenHosts, AHostIsReachedBehindManyContainerBridges) {
+  make_hosts(2, Cluster::Wiring::many_bridges);
+  for (int host = 0; host < 2; ++host) {
+    cluster_->shell(host, "for n in $(seq 40); do echo link set br$n arp off; done | ip -batch -");
+  }
+  EXPECT_THAT(run(job("node[0-1]:2", {"--timeout", "60", probe(), "sum"},
+                      {{"GASPI_FAILURE_TIMEOUT", "1000"}})),
+              Prints(sums(4)));
+  const Process& logger = start_logger(0);
+  EXPECT_THAT(run(job("node[0-1]", {probe(), "print"})), Exits(0));
+  EXPECT_THAT(logger.out(), HasSubstr("[node1:   1:0] 100% to the first"));
+}
+
 TEST_F(BetweenHosts, SurvivorsOutliveAKilledRank) {
   EXPECT_THAT(outlive([&] { ::kill(mark_.rank(5), SIGKILL); }),
               Fails(137, "rank 5 on node2 was killed by signal 9"));
@@ -270,6 +300,15 @@ TEST_F(BetweenHosts, PrintedTextReachesTheLoggersOrElseTheLauncher) {
               Prints(early + last));
   EXPECT_EQ(somebody_elses.out(), "");
   EXPECT_THAT(logger.out(), HasSubstr("[node1:   1:0] runs on CPUs 0\n"));
+}
+
+TEST_F(BetweenHosts, ALoggerWithSeveralAddressesPrintsEachTextOnce) {
+  make_hosts(2, Cluster::Wiring::several_networks);
+  const Process& logger = start_logger(0);
+  EXPECT_THAT(run(job("node[0-1]", {probe(), "print"})), Exits(0));
+  EXPECT_THAT(split(logger.out(), '\n'),
+              testing::UnorderedElementsAre("[node0:   0:0] 100% to the first",
+                                            "[node1:   1:0] 100% to the first"));
 }
 
 TEST_F(BetweenHosts, LoggerPrintsBareDatagramsButNoControlCharacters) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "runtime/base/text.h"
-#include "transports/ofi/ip_address.h"
 #include "transports/ofi/ofi_transport.h"
 
 namespace gasket::ofi {
@@ -12,6 +11,7 @@ namespace {
 // The first byte of a control message.
 enum class Subject : std::uint8_t { address_wanted, address, failure };
 
+constexpr const char* kLoopback = "127.0.0.1";
 constexpr std::chrono::seconds kTimeForGreeting{1};
 
 }  // namespace
@@ -24,7 +24,7 @@ OfiTransport::OfiTransport(TransportContext& context)
       inject_size_(std::min(provider_.info().tx_attr->inject_size, kLongestInject)),
       rank_(std::uint16_t(context.rank())),
       proof_(context.job_token()[0]),
-      interface_(context.services().text_setting("GASPI_INTERFACE")),
+      interfaces_(context.services().text_setting("GASPI_INTERFACE")),
       connect_limit_(context.services().number_setting("GASPI_FAILURE_TIMEOUT").value()),
       domain_(provider_.info()),
       requests_(domain_, traits_.buffer_size),
@@ -81,11 +81,11 @@ Endpoint& OfiTransport::endpoint_at(const std::string& address) {
 // Over IP, the address on which the sender has just reached us.
 Endpoint& OfiTransport::endpoint_towards(const ControlMessage& message) {
   if (!traits_.over_ip) return endpoints_.begin()->second;
-  const auto address = ip_address(reinterpret_cast<const sockaddr*>(&message.local_address));
+  const auto address = IpAddress::of(reinterpret_cast<const sockaddr*>(&message.local_address));
   if (!address) return endpoint_at(kLoopback);
-  if (interface_.empty()) return endpoint_at(*address);
-  const std::vector<std::string> allowed = interface_addresses(interface_);
-  return endpoint_at(std::ranges::count(allowed, *address) != 0 ? *address : allowed.front());
+  if (interfaces_.empty()) return endpoint_at(address->digits());
+  const std::vector<IpAddress> allowed = interfaces_.addresses();
+  return endpoint_at((std::ranges::count(allowed, *address) != 0 ? *address : allowed[0]).digits());
 }
 
 void OfiTransport::send_address(const Link& link) {

@@ -11,6 +11,7 @@
 #include <map>
 #include <mutex>
 
+#include "runtime/base/network_interfaces.h"
 #include "runtime/base/spin_lock.h"
 #include "transports/ofi/link.h"
 #include "transports/ofi/provider.h"
@@ -136,7 +137,7 @@ class OfiTransport final : public Transport {
   const std::size_t inject_size_;
   const std::uint16_t rank_;
   const std::uint64_t proof_;
-  const std::string interface_;
+  const InterfaceFilter interfaces_;
   const std::chrono::seconds connect_limit_;
 
   mutable DeviceLock lock_;

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstring>
 
+#include "runtime/base/network_interfaces.h"
 #include "runtime/base/system.h"
 #include "runtime/base/text.h"
-#include "transports/ofi/ip_address.h"
 
 namespace gasket::ofi {
 namespace {
@@ -92,11 +92,11 @@ std::string choose_name(const std::string& setting) {
                    choices.empty() ? "those of fi_info -l" : join(choices, ", ")));
 }
 
-std::optional<std::string> address_of(const fi_info& info) {
+std::optional<IpAddress> address_of(const fi_info& info) {
   const bool is_socket_address = info.addr_format == FI_SOCKADDR ||
                                  info.addr_format == FI_SOCKADDR_IN ||
                                  info.addr_format == FI_SOCKADDR_IN6;
-  return ip_address(is_socket_address ? static_cast<const sockaddr*>(info.src_addr) : nullptr);
+  return IpAddress::of(is_socket_address ? static_cast<const sockaddr*>(info.src_addr) : nullptr);
 }
 
 }  // namespace
@@ -110,11 +110,11 @@ Provider::Provider(const Services& services) {
   }
 
   auto chosen = entries.begin();
-  if (const std::string interface = services.text_setting("GASPI_INTERFACE"); !interface.empty()) {
+  if (const InterfaceFilter filter(services.text_setting("GASPI_INTERFACE")); !filter.empty()) {
     // The interface need not be the fabric's: it may be meant for the control channel alone.
-    const std::vector<std::string> addresses = interface_addresses(interface);
+    const std::vector<IpAddress> addresses = filter.addresses();
     const auto on_interface = std::ranges::find_if(entries, [&](const Info& entry) {
-      return std::ranges::count(addresses, address_of(*entry).value_or("")) != 0;
+      return std::ranges::count(addresses, address_of(*entry)) != 0;
     });
     if (on_interface != entries.end()) chosen = on_interface;
   }

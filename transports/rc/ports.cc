@@ -39,7 +39,8 @@ GidEntry choose_gid(const PortFacts& facts, const Wishes& wishes, const Port& po
     refuse(text("{} has no GID; give its network interface an address", port.name()));
   }
   const auto elsewhere = [&](const GidEntry& entry) {
-    return port.ethernet && !wishes.interface.empty() && entry.interface != wishes.interface;
+    return port.ethernet && !wishes.interfaces.empty() &&
+           (entry.interface.empty() || !wishes.interfaces.matches(entry.interface, {entry.gid}));
   };
   const GidEntry& best = *std::ranges::min_element(facts.gids, {}, [&](const GidEntry& entry) {
     return std::tuple(elsewhere(entry), port.ethernet && entry.interface.empty(), gid_order(entry),
@@ -47,7 +48,7 @@ GidEntry choose_gid(const PortFacts& facts, const Wishes& wishes, const Port& po
   });
   if (elsewhere(best) && wishes.devices.empty()) {
     refuse(text("{} is on {}, not on {}; change GASPI_INTERFACE or set GASPI_IB_DEVICE",
-                port.name(), best.interface, wishes.interface));
+                port.name(), best.interface, wishes.interfaces.setting()));
   }
   return best;
 }

@@ -94,9 +94,9 @@ TEST(Gids, TheMostRoutableWinsAcrossGaps) {
 
 TEST(Gids, SettingsOverride) {
   Wishes wishes;
-  wishes.interface = "eth0.7";
+  wishes.interfaces = InterfaceFilter("eth0.7");
   EXPECT_EQ(set_up_port(ethernet("a"), wishes).gid.index, 9U);
-  wishes.interface = "mgmt0";
+  wishes.interfaces = InterfaceFilter("mgmt0");
   EXPECT_THAT(refusal({ethernet("a")}, wishes), HasSubstr("is on eth0, not on mgmt0"));
   EXPECT_THAT(chosen({infiniband("a")}, wishes), ElementsAre("a port 1"));
   wishes.devices = {"a"};
@@ -106,6 +106,22 @@ TEST(Gids, SettingsOverride) {
   wishes.gid_index = 6;
   EXPECT_THAT(refusal({ethernet("a")}, wishes),
               AllOf(HasSubstr("no GID at index 6"), HasSubstr("13 (192.0.2.1)")));
+}
+
+TEST(Gids, TheInterfaceSettingTakesListsAndSubnets) {
+  std::vector ports = {ethernet("a"), ethernet("b")};
+  ports[1].gids = {{0, parsed("::ffff:198.51.100.9"), IBV_GID_TYPE_ROCE_V2, ""},
+                   {1, parsed("::ffff:203.0.113.1"), IBV_GID_TYPE_ROCE_V2, "eth1"}};
+  const auto only = [](const char* setting) {
+    Wishes wishes;
+    wishes.interfaces = InterfaceFilter(setting);
+    return wishes;
+  };
+  EXPECT_EQ(set_up_port(ports[0], only("mgmt0,eth0.7")).gid.index, 9U);
+  EXPECT_EQ(set_up_port(ports[0], only("2001:db8::/32")).gid.index, 9U);
+  EXPECT_THAT(chosen(ports, only("203.0.113.0/24")), ElementsAre("b port 1"));
+  EXPECT_THAT(chosen(ports, only("eth1,192.0.2.0/24")), ElementsAre("a port 1", "b port 1"));
+  EXPECT_THAT(refusal(ports, only("198.51.100.0/24")), HasSubstr("not on 198.51.100.0/24"));
 }
 
 TEST(Gids, ThoseOfAnotherNetworkNamespaceComeLast) {

@@ -13,7 +13,7 @@ Wishes read_wishes(const Services& services) {
   wishes.port = number("GASPI_IB_PORT");
   wishes.gid_index = number("GASPI_IB_GID_INDEX");
   wishes.pkey = number("GASPI_IB_PKEY");
-  wishes.interface = services.text_setting("GASPI_INTERFACE");
+  wishes.interfaces = InterfaceFilter(services.text_setting("GASPI_INTERFACE"));
   wishes.mtu = number("GASPI_IB_MTU").value_or(preferences.mtu);
   wishes.service_level = number("GASPI_IB_SERVICE_LEVEL").value();
   wishes.traffic_class = number("GASPI_IB_TRAFFIC_CLASS").value();

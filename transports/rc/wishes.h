@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/base/network_interfaces.h"
 #include "runtime/plugin/component.h"
 
 namespace gasket::rc {
@@ -17,7 +18,7 @@ struct Wishes {
   std::optional<unsigned> port;
   std::optional<unsigned> gid_index;
   std::optional<unsigned> pkey;
-  std::string interface;
+  InterfaceFilter interfaces;
   unsigned mtu = 0;  // in bytes; 0: the port's
   std::uint8_t service_level = 0;
   std::uint8_t traffic_class = 0;
