@@ -3,16 +3,20 @@ load("//tools/command:defs.bzl", "gasket_command")
 
 exports_files(glob(["*.1"]))
 
-# Where ranks run: by a machine file, or in a Slurm allocation.
+# Where ranks run: by a machine file, or in a batch system's allocation.
 gasket_library(
     name = "machine_file",
     srcs = [
+        "allocation.cc",
+        "host_names.cc",
         "hosts.cc",
         "machine_file.cc",
         "placement.cc",
         "slurm.cc",
     ],
     hdrs = [
+        "allocation.h",
+        "host_names.h",
         "hosts.h",
         "machine_file.h",
         "placement.h",

@@ -1,6 +1,7 @@
 #include "launcher/machine_file.h"
 
 #include <algorithm>
+#include <list>
 
 #include "runtime/base/error.h"
 #include "runtime/base/text.h"
@@ -10,74 +11,128 @@
 namespace gasket::launch {
 namespace {
 
-struct MachineLine {
-  std::vector<std::string> hosts;
-  std::uint32_t count = 1;
+constexpr std::size_t kNowhere = std::string_view::npos;
+
+// One host of one line.
+struct Entry {
+  std::string user;
+  std::string host;
+  Rank slots;
+  Rank max_slots;
 };
 
-std::uint32_t parse_rank_count(std::string_view digits) {
-  const auto count = whole_number(trim(digits));
+struct Counts {
+  std::optional<Rank> slots;
+  std::optional<Rank> max_slots;
+};
+
+[[noreturn]] void refuse(const std::string& cause) { throw Error(Status::bad_config, cause); }
+
+void set_count(std::optional<Rank>& count, std::string_view digits) {
+  if (count) refuse("the line has the same count twice");
+  count = whole_number(trim(digits));
   if (!count || *count == 0) {
-    throw Error(Status::bad_config, text("{} is not a number of ranks, which is 1 or more",
-                                         quoted_excerpt(trim(digits))));
+    refuse(text("{} is not a number of ranks, which is 1 or more", quoted_excerpt(trim(digits))));
   }
-  return *count;
 }
 
-// Takes `:COUNT` or `slots=COUNT` off the end of `line`.
-std::uint32_t take_rank_count(std::string_view& line) {
-  constexpr std::string_view kSlots = " slots";
-  std::size_t end = line.rfind(':');
-  std::string_view digits;
-  if (const std::size_t equals = line.find('='); equals != std::string_view::npos) {
-    const std::string before = lower_case(trim(line.substr(0, equals)));
-    if (!before.ends_with(kSlots)) return 1;
-    end = before.size() - kSlots.size();
-    digits = line.substr(equals + 1);
-  } else if (end != std::string_view::npos && (line.find(':') == end || line[end - 1] == ']')) {
-    digits = line.substr(end + 1);  // any other colon is part of an IPv6 address
-  } else {
-    return 1;
+// Takes `slots=COUNT`, `max_slots=COUNT` and `:COUNT` off the end of `line`.
+Counts take_counts(std::string_view& line) {
+  Counts counts;
+  for (std::size_t equals = 0; (equals = line.rfind('=')) != kNowhere;) {
+    const std::string_view before = trim(line.substr(0, equals));
+    const std::size_t space = before.rfind(' ');
+    const std::string key = space == kNowhere ? "" : lower_case(before.substr(space + 1));
+    if (key != "slots" && key != "max_slots" && key != "max-slots") return counts;
+    set_count(key == "slots" ? counts.slots : counts.max_slots, line.substr(equals + 1));
+    line = trim(before.substr(0, space));
   }
-  line = trim(line.substr(0, end));
-  return parse_rank_count(digits);
+  // Any other colon is part of an IPv6 address.
+  const std::size_t colon = line.rfind(':');
+  if (colon != kNowhere && (line.find(':') == colon || line[colon - 1] == ']')) {
+    set_count(counts.slots, line.substr(colon + 1));
+    line = trim(line.substr(0, colon));
+  }
+  return counts;
 }
 
-MachineLine parse_machine_line(const std::string_view whole) {
+std::string without_address_brackets(std::string_view hosts) {
+  std::string plain(hosts);
+  const std::size_t open = plain.rfind('@') + 1;
+  if (plain[open] == '[' && plain.ends_with(']') && plain.find(':') != kNowhere) {
+    plain.erase(open, 1).pop_back();
+  }
+  return plain;
+}
+
+// No command can take such a name for an option, and no shell would change it.
+void check_user_name(const std::string& user) {
+  if (user.empty() || user.starts_with('-') ||
+      lower_case(user).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789.-_@") != kNowhere) {
+    refuse(text("{} is not a user name", quoted_excerpt(user)));
+  }
+}
+
+std::vector<Entry> parse_machine_line(const std::string_view whole) {
   std::string_view hosts = whole;
-  MachineLine line{{}, take_rank_count(hosts)};
-  if (hosts.starts_with('[') && hosts.ends_with(']') && hosts.find(':') != std::string_view::npos) {
-    hosts = hosts.substr(1, hosts.size() - 2);
+  const Counts counts = take_counts(hosts);
+  const Rank slots = counts.slots.value_or(counts.max_slots.value_or(1));
+  const Rank max_slots = counts.max_slots.value_or(slots);
+  if (slots > max_slots) refuse(text("{} slots are more than max_slots={}", slots, max_slots));
+  const std::vector<std::string> logins = expand_host_list(without_address_brackets(hosts));
+  const auto has_two_words = [](const std::string& login) { return login.find(' ') != kNowhere; };
+  if (logins.empty() || std::ranges::any_of(logins, has_two_words)) {
+    refuse(text("{} is not HOST, HOST:COUNT or HOST slots=COUNT", quoted_excerpt(whole)));
   }
-  line.hosts = expand_host_list(hosts);
-  const auto has_two_words = [](const std::string& host) { return host.find(' ') != host.npos; };
-  if (line.hosts.empty() || std::ranges::any_of(line.hosts, has_two_words)) {
-    throw Error(Status::bad_config,
-                text("{} is not HOST, HOST:COUNT or HOST slots=COUNT", quoted_excerpt(whole)));
+  std::vector<Entry> entries;
+  for (const std::string& login : logins) {
+    const std::size_t at = login.rfind('@');
+    Entry& entry = entries.emplace_back(Entry{"", login.substr(at + 1), slots, max_slots});
+    if (at != kNowhere) check_user_name(entry.user = login.substr(0, at));
+    check_host_name(entry.host);
   }
-  std::ranges::for_each(line.hosts, check_host_name);
-  return line;
+  return entries;
+}
+
+// The entries that are below their max_slots take one more rank each, in turn.
+Placement oversubscribe(std::vector<Entry> entries, Rank extra_ranks) {
+  std::list<Entry*> open;
+  for (Entry& entry : entries) open.push_back(&entry);
+  while (extra_ranks > 0 && !open.empty()) {
+    Entry* entry = open.front();
+    open.pop_front();
+    if (entry->slots == entry->max_slots) continue;
+    ++entry->slots;
+    --extra_ranks;
+    open.push_back(entry);
+  }
+  Placement placement;
+  for (const Entry& entry : entries) placement.add(entry.host, entry.slots, entry.user);
+  return placement;
 }
 
 }  // namespace
 
 Placement read_machine_file(const std::string& path, std::optional<Rank> ranks) {
   Placement placement;
+  std::vector<Entry> used;
   std::size_t listed = 0;
-  read_lines(path, [&](std::string_view content, std::size_t) {
-    const MachineLine line = parse_machine_line(content);
-    if ((listed += line.hosts.size()) > kMaxListedNames) {
-      throw Error(Status::bad_config, text("the file names more than {} hosts", kMaxListedNames));
-    }
-    for (const std::string& host : line.hosts) {
-      const Rank count = ranks ? std::min(line.count, *ranks - placement.size()) : line.count;
-      if (count > 0) placement.add(host, count);
+  read_lines(path, [&](std::string_view line, std::size_t) {
+    for (Entry& entry : parse_machine_line(line)) {
+      if (++listed > kMaxListedNames) {
+        refuse(text("the file names more than {} hosts", kMaxListedNames));
+      }
+      const Rank count = ranks ? std::min(entry.slots, *ranks - placement.size()) : entry.slots;
+      if (count == 0) continue;
+      placement.add(entry.host, count, entry.user);
+      used.push_back(std::move(entry));
     }
   });
-  if (placement.size() == 0) throw Error(Status::bad_config, path + " names no host");
-  if (ranks && placement.size() < *ranks) {
-    throw Error(Status::bad_config,
-                text("{} has places for {} ranks, not {}", path, placement.size(), *ranks));
+  if (placement.size() == 0) refuse(path + " names no host");
+  if (!ranks || placement.size() == *ranks) return placement;
+  placement = oversubscribe(std::move(used), *ranks - placement.size());
+  if (placement.size() < *ranks) {
+    refuse(text("{} has places for {} ranks, not {}", path, placement.size(), *ranks));
   }
   return placement;
 }

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
+#include "launcher/hosts.h"
 #include "launcher/machine_file.h"
-#include "launcher/slurm.h"
 #include "runtime/base/error.h"
 #include "runtime/base/text.h"
 #include "test/support/files.h"
@@ -68,13 +68,41 @@ TEST(MachineFile, GivesTheFirstRanksOnly) {
   EXPECT_THAT(placed_by("a:2\nb;c\n", 1), HasSubstr("hosts:2: "));
 }
 
+TEST(MachineFile, GoesBeyondTheSlotsUpToMaxSlots) {
+  const std::string file = "a slots=1 max_slots=20\nb MAX-SLOTS = 2\nc max_slots=2 slots=1\nd\n";
+  EXPECT_EQ(placed_by(file), "a b b c d");
+  EXPECT_EQ(placed_by(file, 2), "a b");
+  EXPECT_EQ(placed_by(file, 7), "a a b b c c d");
+  EXPECT_EQ(placed_by(file, 9), "a a a a b b c c d");
+  EXPECT_THAT(placed_by(file, 26), HasSubstr("has places for 25 ranks, not 26"));
+}
+
+TEST(MachineFile, TakesUsers) {
+  const test::ScratchFolder folder;
+  const Placement placement = read_machine_file(
+      folder.write("hosts", "Worker@n[1-2],b:2\nme@ad.example@[fd00::3]:2\nme@fd00::4 slots=1"));
+  std::vector<std::string> destinations;
+  for (std::size_t host = 0; host < placement.hosts().size(); ++host) {
+    destinations.push_back(placement.ssh_destination(host));
+  }
+  EXPECT_EQ(join(destinations, " "), "Worker@n1 Worker@n2 b me@ad.example@fd00::3 me@fd00::4");
+  EXPECT_EQ(placed_by("worker@a:2"), "a a");
+}
+
 TEST(MachineFile, RefusesWithLineAndCause) {
   const std::pair<std::string, const char*> cases[] = {
       {"-oProxyCommand", "starts with -"},
       {"a;b", "not a host name"},
       {"$(a)", "not a host name"},
       {"a\0b"s, "not a host name"},
-      {"user@a", "not a host name"},
+      {"user@", "neither a host name"},
+      {"@a", "not a user name"},
+      {"-oProxyCommand@a", "not a user name"},
+      {"a;b@c", "not a user name"},
+      {"worker@OK", "worker@OK was ok before"},
+      {"a slots=3 max_slots=2", "3 slots are more than max_slots=2"},
+      {"a:2 slots=2", "the same count twice"},
+      {"a max_slots=many", "not a number of ranks"},
       {"a..b", "not a host name"},
       {"a 4", "not HOST, HOST:COUNT or HOST slots=COUNT"},
       {"a cpu=4", "not HOST, HOST:COUNT or HOST slots=COUNT"},
@@ -112,11 +140,18 @@ TEST(MachineFile, RefusesWhatIsNoMachineFile) {
   EXPECT_THAT(from("/no/such/file"), HasSubstr("cannot read /no/such/file"));
 }
 
+std::string placed_under(const std::map<std::string, std::string>& variables,
+                         std::optional<Rank> ranks = {}) {
+  for (const auto& [name, value] : variables) ::setenv(name.c_str(), value.c_str(), 1);
+  std::string hosts = hosts_or_error([&] { return place_ranks("", ranks); });
+  for (const auto& [name, value] : variables) ::unsetenv(name.c_str());
+  return hosts;
+}
+
 std::string allocated(const char* nodes, const char* tasks, std::optional<Rank> ranks = {}) {
-  ::setenv("SLURM_JOB_ID", "7", 1);
-  ::setenv("SLURM_JOB_NODELIST", nodes, 1);
-  ::setenv("SLURM_TASKS_PER_NODE", tasks, 1);
-  return hosts_or_error([&] { return slurm_placement(ranks); });
+  return placed_under(
+      {{"SLURM_JOB_ID", "7"}, {"SLURM_JOB_NODELIST", nodes}, {"SLURM_TASKS_PER_NODE", tasks}},
+      ranks);
 }
 
 TEST(SlurmAllocation, GivesARankForEachTask) {
@@ -127,6 +162,44 @@ TEST(SlurmAllocation, GivesARankForEachTask) {
   EXPECT_THAT(allocated("n[1-2]", "2"), HasSubstr("does not describe"));
   EXPECT_THAT(allocated("n[1-2]", "2(x4000000000)"), HasSubstr("does not describe"));
   EXPECT_THAT(allocated("-n", "2"), HasSubstr("SLURM_JOB_NODELIST: "));
+}
+
+TEST(OtherAllocations, GiveARankForEachSlot) {
+  const test::ScratchFolder folder;
+  const std::string nodes = folder.write("nodes", "a\na\nb.site\n");
+  const std::string queues = folder.write(
+      "pe", "a 1 all.q@a UNDEFINED\na 1 long.q@a <NULL>\nb.site 1 all.q@b.site 0,0:0,1\n");
+  const std::map<std::string, std::string> sources = {{"PBS_NODEFILE", nodes},
+                                                      {"LSB_MCPU_HOSTS", "a 2 b.site 1 "},
+                                                      {"LSB_DJOB_HOSTFILE", nodes},
+                                                      {"PE_HOSTFILE", queues}};
+  for (const auto& source : sources) {
+    EXPECT_EQ(placed_under({source}), "a a b.site") << source.first;
+    EXPECT_EQ(placed_under({source}, 2), "a a") << source.first;
+    EXPECT_EQ(placed_under({source}, 6), "a a a a b.site b.site") << source.first;
+  }
+  EXPECT_EQ(placed_under({{"PBS_NODEFILE", folder.write("cyclic", "a\nb\na\nb\n")}}), "a b a b");
+  EXPECT_EQ(placed_under({{"PBS_NODEFILE", nodes},
+                          {"SLURM_JOB_ID", "7"},
+                          {"SLURM_JOB_NODELIST", "n"},
+                          {"SLURM_TASKS_PER_NODE", "1"}}),
+            "n");
+}
+
+TEST(OtherAllocations, AreRefusedWithVariableAndCause) {
+  const test::ScratchFolder folder;
+  const std::tuple<const char*, std::string, const char*> cases[] = {
+      {"PBS_NODEFILE", "/no/such/file", "cannot read /no/such/file"},
+      {"PBS_NODEFILE", folder.write("empty", "\n"), "names no host"},
+      {"PBS_NODEFILE", folder.write("nodes", "a\n-b\n"), "nodes:2: \"-b\" is not a host name"},
+      {"LSB_MCPU_HOSTS", "a 2 b", "\"\" after b is not a number of slots"},
+      {"LSB_MCPU_HOSTS", "a b", "\"b\" after a is not a number of slots"},
+      {"PE_HOSTFILE", folder.write("pe", "a all.q"), "pe:1: \"all.q\" after a is not a number"},
+  };
+  for (const auto& [name, value, cause] : cases) {
+    EXPECT_THAT(placed_under({{name, value}}, 1),
+                testing::AllOf(testing::StartsWith(name), HasSubstr(cause)));
+  }
 }
 
 }  // namespace

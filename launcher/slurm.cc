@@ -1,7 +1,6 @@
 #include "launcher/slurm.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "runtime/base/error.h"
 #include "runtime/base/system.h"
@@ -46,20 +45,13 @@ std::vector<std::string> slurm_nodes() {
   }
 }
 
-Placement slurm_placement(std::optional<Rank> ranks) {
+std::vector<HostSlots> slurm_tasks() {
   const auto nodes = slurm_nodes();
-  const auto counts = slurm_tasks_per_node(nodes.size());
-  const auto tasks = std::accumulate(counts.begin(), counts.end(), std::uint64_t{0});
-  const std::uint64_t wanted = ranks ? *ranks : tasks;
-  Placement placement;
-  std::uint64_t tasks_so_far = 0;
-  for (std::size_t node = 0; node < nodes.size(); ++node) {
-    tasks_so_far += counts[node];
-    const std::uint64_t end = wanted <= tasks ? std::min(tasks_so_far, wanted)
-                                              : (tasks_so_far * wanted + tasks - 1) / tasks;
-    if (end > placement.size()) placement.add(nodes[node], end - placement.size());
-  }
-  return placement;
+  if (nodes.empty()) return {};
+  std::vector<HostSlots> tasks;
+  for (const Rank count : slurm_tasks_per_node(nodes.size()))
+    tasks.push_back({nodes[tasks.size()], count});
+  return tasks;
 }
 
 }  // namespace gasket::launch

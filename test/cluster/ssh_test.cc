@@ -120,6 +120,78 @@ TEST_F(OverSsh, NumbersTheRanksOfOneMachineTogetherUnderAnyName) {
               Prints(Words{"0 node1 0", "1 node1 1", "2 node1 2", "3 node2 0", "4 node1 3"}));
 }
 
+TEST_F(OverSsh, IsNotNeededForAnyNameOfThisHost) {
+  const Words show = {"sh", "-c", "echo $(hostname) $GASPI_SOCKET"};
+  EXPECT_THAT(
+      run(job("node0.cluster.test\nnode0\nalias0\nroot@10.77.0.1", show, {{"GASPI_SSH", "false"}})),
+      Prints(Words{"node0 0", "node0 1", "node0 2", "node0 3"}));
+  cluster_->shell(0,
+                  "echo '10.77.0.2 node0.elsewhere.test' >>/etc/hosts; "
+                  "echo '127.0.1.1 node0.debian.test' >>/etc/hosts");
+  EXPECT_THAT(run(job("node0.elsewhere.test", show)), Prints(Words{"node1 0"}));
+  EXPECT_THAT(run(job("node0.debian.test", show, {{"GASPI_SSH", "false"}})),
+              Prints(Words{"node0 0"}));
+}
+
+TEST_F(OverSsh, IsNotUsedForTheFullNameOfASlurmNode) {
+  const std::string srun = cluster_->folder().write("bin/srun", "#!/bin/sh\necho srun was run >&2");
+  ::chmod(srun.c_str(), 0700);
+  const Environment allocation = {{"SLURM_JOB_ID", "7"},
+                                  {"SLURM_JOB_NODELIST", "node[1-2]"},
+                                  {"SLURM_TASKS_PER_NODE", "1(x2)"},
+                                  {"PATH", cluster_->folder().path() + "/bin:/usr/bin:/bin"}};
+  EXPECT_THAT(run(job("node1.cluster.test", {"hostname"}, allocation)), Fails(1, "srun was run"));
+  cluster_->shell(0, "echo '10.77.0.4 node1.elsewhere.test' >>/etc/hosts");
+  EXPECT_THAT(run(job("node1.elsewhere.test", {"hostname"}, allocation)), Prints(Words{"node3"}));
+}
+
+// With a fan-out of one, node2 would be reached from the worker's agent, which cannot log in there.
+TEST_F(OverSsh, LogsInAsTheUserOfTheMachineFile) {
+  for (const int host : {0, 1}) cluster_->add_user(host, "worker");
+  const auto copy = [&](const std::string& name) {
+    for (int host = 0; host < 3; ++host)
+      cluster_->shell(host, text("cp {} /run", installed("bin/" + name)));
+    return "/run/" + name;
+  };
+  const std::string launcher = copy("gaspi_run");
+  const auto users_on = [&](const std::string& machines) {
+    return run(cluster_->on(
+        0, {.arguments = {launcher, "-m", cluster_->folder().write("m", machines), "--fan-out", "1",
+                          "sh", "-c", "echo $(hostname) $(id -un) $USER"},
+            .environment = {{"USER", "me"}},
+            .directory = "/"}));
+  };
+  EXPECT_THAT(users_on("worker@node1\nnode2"),
+              Prints(Words{"node1 worker worker", "node2 root me"}));
+  EXPECT_THAT(users_on("worker@node0"), Prints(Words{"node0 worker worker"}));
+
+  const std::string machines = cluster_->folder().write("m", "worker@node1");
+  const Process rank(cluster_->on(1, {{"setpriv", "--reuid=4242", "--regid=4242", "--clear-groups",
+                                       "sh", "-c", "echo ready; exec sleep 1000"},
+                                      {{"GASPI_LAUNCHER", "gasket-other:job"}}}));
+  ASSERT_TRUE(has_printed(rank, "ready"));
+  EXPECT_THAT(run(cluster_->on(0, {{copy("gaspi_cleanup"), "-c", "-m", machines}})).out,
+              HasSubstr("sleep 1000"));
+}
+
+TEST_F(OverSsh, RunsInTheAllocationsOfOtherBatchSystems) {
+  const ScratchFolder& folder = cluster_->folder();
+  const Environment sources = {
+      {"PBS_NODEFILE",
+       folder.write("pbs", "node0.cluster.test\nnode1.cluster.test\nnode1.cluster.test\n")},
+      {"LSB_MCPU_HOSTS", "node0 1 node1 2 "},
+      {"PE_HOSTFILE",
+       folder.write("pe", "node0 1 all.q@node0 UNDEFINED\nnode1 2 all.q@node1 UNDEFINED\n")}};
+  for (const auto& source : sources) {
+    EXPECT_THAT(
+        run(cluster_->on(0, gaspi_run({"sh", "-c", "echo $GASPI_RANK $(hostname)"}, {source}))),
+        Prints(Words{"0 node0", "1 node1", "2 node1"}))
+        << source.first;
+    EXPECT_THAT(run(gaspi_run({"--dry-run", "-n", "2"}, {source})).out, HasSubstr("\n1 node1"));
+  }
+  EXPECT_THAT(run(job("node2", {"hostname"}, sources)), Prints(Words{"node2"}));
+}
+
 TEST_F(OverSsh, RunsSeveralPrograms) {
   const std::string programs = cluster_->folder().write(
       "programs", "1 echo master : %t\n* sh -c 'echo $(hostname) $0 $1' %o");

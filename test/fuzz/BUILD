@@ -2,6 +2,7 @@ load("//build:defs.bzl", "gasket_binary", "gasket_library", "gasket_test")
 
 # Each parser's libFuzzer entry point, and what it needs.
 _PARSERS = {
+    "allocation": ["//launcher:machine_file"],
     "launcher_link": ["//launcher/job"],
     "logger_datagram": ["//runtime/print"],
     "machine_file": ["//launcher:machine_file"],
@@ -10,8 +11,8 @@ _PARSERS = {
         ":pmi_plugin",
         "//runtime/config",
     ],
+    "program_file": ["//launcher:program_file"],
     "settings": ["//runtime/config"],
-    "slurm": ["//launcher:machine_file"],
     "topology_file": ["//runtime/topology:mapping"],
     "trace": ["//tools/trace:reader"],
 }
