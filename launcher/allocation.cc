@@ -14,15 +14,18 @@ namespace {
 
 using Allocation = std::vector<HostSlots>;
 
-[[noreturn]] void refuse(const std::string& cause) { throw Error(Status::bad_environment, cause); }
+[[noreturn]] void refuse_allocation(const std::string& cause) {
+  throw Error(Status::bad_environment, cause);
+}
 
 void add_slots(Allocation& allocation, const std::string& host, const std::string& digits) {
   check_host_name(host);
   const auto slots = whole_number(digits);
   if (!slots || *slots == 0) {
-    refuse(text("{} after {} is not a number of slots", quoted_excerpt(digits), host));
+    refuse_allocation(text("{} after {} is not a number of slots", quoted_excerpt(digits), host));
   }
-  if (allocation.size() == kMaxListedNames) refuse(text("more than {} hosts", kMaxListedNames));
+  if (allocation.size() == kMaxListedNames)
+    refuse_allocation(text("more than {} hosts", kMaxListedNames));
   allocation.push_back({host, *slots});
 }
 
@@ -70,10 +73,10 @@ Allocation current_allocation() {
     if (value.empty()) continue;
     try {
       Allocation allocation = read(value);
-      if (allocation.empty()) refuse(text("{:?} names no host", value));
+      if (allocation.empty()) refuse_allocation(text("{:?} names no host", value));
       return allocation;
     } catch (const Error& error) {
-      refuse(text("{}: {}", name, error.what()));
+      refuse_allocation(text("{}: {}", name, error.what()));
     }
   }
   return {};

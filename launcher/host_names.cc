@@ -58,8 +58,9 @@ std::vector<bool> are_this_host(const std::vector<std::string>& names) {
     }
   }
 
-  std::ranges::stable_partition(
-      undecided, [&](std::size_t index) { return extends(lower_case(names[index]), short_name); });
+  std::stable_partition(undecided.begin(), undecided.end(), [&](std::size_t index) {
+    return extends(lower_case(names[index]), short_name);
+  });
   undecided.resize(std::min(undecided.size(), kMaxLookups));
   std::map<std::size_t, std::future<Addresses>> lookups;
   for (const std::size_t index : undecided) lookups[index] = std::async(resolve, names[index]);

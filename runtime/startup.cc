@@ -176,7 +176,7 @@ void Startup::keep_useful_addresses() {
     std::vector<in6_addr>& addresses = job.hosts[host].addresses;
     // An address that this host has too, such as a container bridge's, leads nowhere else.
     std::erase_if(addresses, is_own);
-    std::ranges::stable_partition(addresses, is_on_own_subnet);
+    std::stable_partition(addresses.begin(), addresses.end(), is_on_own_subnet);
     if (on_own_network_stack_[host]) addresses = {loopback_address()};
   }
 }

@@ -3,7 +3,6 @@
 #include <netinet/in.h>
 
 #include <array>
-#include <compare>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -21,7 +20,8 @@ struct IpAddress {
   bool is_loopback() const;
   std::string digits() const;
 
-  auto operator<=>(const IpAddress&) const = default;
+  bool operator==(const IpAddress&) const = default;
+  bool operator<(const IpAddress& other) const { return bytes < other.bytes; }
 
   std::array<std::uint8_t, sizeof(in6_addr)> bytes{};
 };

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 #include <memory>
 
 #include "runtime/base/error.h"
@@ -73,7 +74,7 @@ std::vector<IpAddress> InterfaceFilter::addresses() const {
                 text("GASPI_INTERFACE={} names no interface with an address; the choices are {}",
                      setting_, join(choices, ", ")));
   }
-  std::ranges::stable_partition(chosen, &IpAddress::is_ipv4);
+  std::stable_partition(chosen.begin(), chosen.end(), std::mem_fn(&IpAddress::is_ipv4));
   return chosen;
 }
 
