@@ -21,16 +21,15 @@ Vigil::Vigil(Services& services, Rank rank, std::function<bool()> finds_an_ended
       pause_(kFirstPause),
       next_look_(Clock::now() + pause_) {
   if (rank < kRanksThatWarn)
-    warning_due_ = Clock::now() + kFailureTimeoutsToWarning * failure_timeout_;
+    warning_due_ = running_clock_.now() + kFailureTimeoutsToWarning * failure_timeout_;
 }
 
 bool Vigil::keep(const Deadline& deadline, const Wait& wait) {
   while (true) {
-    const Clock::time_point now = Clock::now();
-    const Clock::duration slice =
-        std::min(deadline.remaining(), std::min(next_look_, failure_due_) - now);
-    if (wait(Deadline(std::max(std::chrono::ceil<milliseconds>(slice), {})))) break;
-    if (now >= failure_due_) {
+    const bool overdue = running_clock_.now() >= failure_due_;
+    const Clock::duration slice = std::min(deadline.remaining(), RunningClock::kTick);
+    if (wait(Deadline(std::chrono::ceil<milliseconds>(slice)))) break;
+    if (overdue) {
       throw Error(Status::error, "another rank on this host has ended without joining the job");
     }
     if (Clock::now() >= next_look_) look();
@@ -44,9 +43,10 @@ bool Vigil::keep(const Deadline& deadline, const Wait& wait) {
 void Vigil::look() {
   // After the first exchange, that rank may have had its last answer a moment before this one.
   if (failure_due_ == kNever && finds_an_ended_rank_()) {
-    failure_due_ = Clock::now() + (all_have_come_ ? failure_timeout_ : std::chrono::seconds());
+    failure_due_ =
+        running_clock_.now() + (all_have_come_ ? failure_timeout_ : std::chrono::seconds());
   }
-  if (Clock::now() >= warning_due_) {
+  if (running_clock_.now() >= warning_due_) {
     warning_due_ = kNever;
     services_.log(LogLevel::warning,
                   "still waiting for the other ranks to call gaspi_proc_init; if all those of a "

@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "runtime/base/deadline.h"
 #include "runtime/base/rank.h"
+#include "runtime/base/running_clock.h"
 #include "runtime/plugin/component.h"
 
 namespace gasket::launch {
@@ -30,6 +30,7 @@ class Vigil {
   bool all_have_come_ = false;
   std::chrono::milliseconds pause_;
   Clock::time_point next_look_;
+  RunningClock running_clock_;  // for the next two
   Clock::time_point warning_due_ = kNever;
   Clock::time_point failure_due_ = kNever;
 };

@@ -4,6 +4,7 @@
 #include <poll.h>
 
 #include <random>
+#include <thread>
 
 #include "test/softroce/connection_manager.h"
 #include "test/softroce/node.h"
@@ -258,6 +259,23 @@ TEST(Roce, ACallerFromAnotherJobIsRejected) {
   stranger.post(0, 1, {}, "hello");
   EXPECT_THAT(stranger.failures, ElementsAre(HasSubstr("REJECTED")));
   EXPECT_THAT(callee.messages, IsEmpty());
+}
+
+// To the transport, a suspension is a time in which nobody calls it.
+TEST(Roce, ACallOutlastsASuspensionOfBothSides) {
+  Network network("roce");
+  Node& caller = network.add({{"GASPI_FAILURE_TIMEOUT", "1"}});
+  Node& callee = network.add();
+  caller.transport->post(0, 1, {}, {});
+  network.step();
+  callee.asleep = true;
+  pollfd request{callee.transport->descriptor(), POLLIN, 0};
+  network.run_until([&] { return ::poll(&request, 1, 0) == 1; });
+  std::this_thread::sleep_for(std::chrono::milliseconds(3500));
+
+  callee.asleep = false;
+  caller.post(0, 1, {}, "hello");
+  EXPECT_THAT(caller.failures, IsEmpty());
 }
 
 TEST(Roce, ARejectedCallIsTriedAgain) {

@@ -224,9 +224,10 @@ void ManagedConnector::hang_up(Call& call, const Event& event) {
 // Starts the calls whose time or turn has come, ends the overdue ones, and sets the alarm.
 void ManagedConnector::run_calls() {
   const Clock::time_point now = Clock::now();
+  const Clock::time_point running_time = running_clock_.now();
   for (auto next = dialling_.begin(); next != dialling_.end();) {
     Call& call = calls_.at(*next++);
-    if (call.give_up > now) continue;
+    if (call.give_up > running_time) continue;
     finish(call, text("the peer is unreachable ({}); check that the two addresses reach each "
                       "other, or choose others with GASPI_INTERFACE",
                       call.last_failure));
@@ -235,13 +236,13 @@ void ManagedConnector::run_calls() {
     Call& call = calls_.at(*waiting_.begin());
     dialling_.insert(waiting_.extract(waiting_.begin()));
     call.next_attempt = now;
-    call.give_up = now + kPatienceFactor * device_.wishes().patience;
+    call.give_up = running_time + kPatienceFactor * device_.wishes().patience;
   }
   Clock::time_point wake = outcomes_.empty() ? Alarm::kNever : now;
   for (const std::uint64_t id : dialling_) {
     Call& call = calls_.at(id);
     if (call.next_attempt <= now) dial(call);
-    wake = std::min({wake, call.next_attempt, call.give_up});
+    wake = std::min({wake, call.next_attempt, now + RunningClock::kTick});
   }
   alarm_.set(wake);
 }

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "runtime/base/alarm.h"
+#include "runtime/base/running_clock.h"
 #include "transports/rc/connector.h"
 #include "transports/rc/events.h"
 
@@ -57,7 +58,7 @@ class ManagedConnector final : public Connector {
     // The caller's alone.
     unsigned attempts = 0;
     Clock::time_point next_attempt = Alarm::kNever;
-    Clock::time_point give_up = Alarm::kNever;
+    Clock::time_point give_up = Alarm::kNever;  // by `running_clock_`
     std::string last_failure = "it does not answer";
   };
 
@@ -95,6 +96,7 @@ class ManagedConnector final : public Connector {
   std::set<std::uint64_t> dialling_;
   std::vector<Outcome> outcomes_;
   bool has_warned_ = false;
+  RunningClock running_clock_;
   Alarm alarm_;
   DescriptorSet events_;
 };
