@@ -9,6 +9,13 @@ cc_library(
     visibility = ["//visibility:public"],
 )
 
+cc_library(
+    name = "layer_calls",
+    hdrs = ["layer_calls.h"],
+    visibility = ["//layers:__subpackages__"],
+    deps = [":headers"],
+)
+
 # The C entry points. Whoever links them also defines `gasket::kFlavour` (flavour.h).
 gasket_library(
     name = "entry_points",

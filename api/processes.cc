@@ -1,9 +1,23 @@
 // Ranks, hosts and their health.
 #include "api/config.h"
 #include "api/entry.h"
+#include "api/layer_calls.h"
 #include "runtime/runtime.h"
 
 using namespace gasket;
+
+namespace {
+
+Status give_states(const Runtime& runtime, gaspi_state_vector_t states) {
+  if (states == nullptr) return Status::null_pointer;
+  for (Rank rank = 0; rank < runtime.job.size(); ++rank) {
+    states[rank] =
+        runtime.membership.state(rank).corrupt() ? GASPI_STATE_CORRUPT : GASPI_STATE_HEALTHY;
+  }
+  return Status::success;
+}
+
+}  // namespace
 
 gaspi_return_t pgaspi_proc_rank(gaspi_rank_t* rank) {
   return with_runtime([&](Runtime& runtime) { return give(rank, runtime.job.rank); });
@@ -89,13 +103,12 @@ GASKET_EXPORT(gaspi_disconnect);
 
 gaspi_return_t pgaspi_state_vec_get(gaspi_state_vector_t state_vector) {
   return with_runtime([&](Runtime& runtime) {
-    if (state_vector == nullptr) return Status::null_pointer;
-    runtime.membership.note_states_read();
-    for (Rank rank = 0; rank < runtime.job.size(); ++rank) {
-      state_vector[rank] =
-          runtime.membership.state(rank).corrupt() ? GASPI_STATE_CORRUPT : GASPI_STATE_HEALTHY;
-    }
-    return Status::success;
+    if (state_vector != nullptr) runtime.membership.note_states_read();
+    return give_states(runtime, state_vector);
   });
 }
 GASKET_EXPORT(gaspi_state_vec_get);
+
+gaspi_return_t pgaspix_layer_states(gaspi_state_vector_t state_vector) {
+  return with_runtime([&](Runtime& runtime) { return give_states(runtime, state_vector); });
+}

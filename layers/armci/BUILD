@@ -25,6 +25,7 @@ exports_files(glob(["include/*.h"]))
     deps = [
         "exports.lds",
         "//:gaspi",
+        "//api:layer_calls",
         "//runtime/base",
         "//runtime/sync:remote_order",
         "@system//:openmpi",

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "api/layer_calls.h"
 #include "layers/armci/failure.h"
 #include "runtime/sync/remote_order.h"
 
@@ -286,7 +287,7 @@ void Network::idle(std::size_t turn) {
   if (!sleeps) return;
 
   std::vector<gaspi_state_t> states(peers_.size());
-  must(gaspi_state_vec_get(states.data()), "check on the other ranks");
+  must(pgaspix_layer_states(states.data()), "check on the other ranks");
   const auto dead = std::ranges::find(states, GASPI_STATE_CORRUPT);
   if (dead != states.end()) refuse("rank {} has failed", dead - states.begin());
 }

@@ -31,6 +31,7 @@ gasket_library(
     deps = [
         ":header",
         "//:gaspi",
+        "//api:layer_calls",
         "//runtime/base",
         "@system//:hwloc",
     ],

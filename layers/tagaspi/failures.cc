@@ -4,6 +4,8 @@
 #include <cstdio>
 #include <functional>
 
+#include "api/layer_calls.h"
+
 namespace gasket::tagaspi {
 
 void report(std::string_view message) {
@@ -31,6 +33,7 @@ void Failures::look_for_deaths() {
 
 void Failures::acknowledge() {
   const std::lock_guard lock(mutex_);
+  gaspi_state_vec_get(states_.data());  // tells the launcher that the program handles failures
   read_states();
   acknowledged_ = states_;
   unacknowledged_death_ = false;
@@ -45,7 +48,7 @@ bool Failures::is_still_dead(gaspi_rank_t rank) {
 }
 
 void Failures::read_states() {
-  gaspi_state_vec_get(states_.data());
+  pgaspix_layer_states(states_.data());
   any_death_ = std::find(states_.begin(), states_.end(), GASPI_STATE_CORRUPT) != states_.end();
 }
 

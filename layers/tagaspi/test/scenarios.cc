@@ -168,6 +168,21 @@ void waits_out_a_full_queue() {
 }
 
 // Rank 2 stops, so that a read from it stays under way, and is then killed.
+// Rank 0 lingers after the library has noticed the death of rank 1.
+void lingers_after_a_death(bool acknowledges) {
+  create_segment(0, 64);
+  if (my_rank() == 1) {
+    gaspi_notification_id_t id = 0;
+    MUST(gaspi_notify_waitsome(0, 0, 1, &id, GASPI_BLOCK));
+    ::raise(SIGKILL);
+  }
+  const Awaiting task(0);
+  MUST(gaspi_notify(0, 1, 0, 1, 0, GASPI_BLOCK));
+  wait_for_tasks();
+  if (acknowledges) MUST(tagaspix_failure_acknowledge());
+  std::this_thread::sleep_for(acknowledges ? 3s : 30s);
+}
+
 void outlives_a_peer() {
   auto* const process = static_cast<pid_t*>(create_segment(0, 64));
   gaspi_group_t survivors = 0;
@@ -291,6 +306,8 @@ int main(int argc, char** argv) {
       {"groups", hands_out_queues},
       {"full", waits_out_a_full_queue},
       {"death", outlives_a_peer},
+      {"ignore", [] { lingers_after_a_death(false); }},
+      {"acknowledge", [] { lingers_after_a_death(true); }},
       {"purge", outlives_a_purge},
       {"delete", outlives_a_segment},
       {"term", ends_with_a_wait_pending},

@@ -71,6 +71,16 @@ TEST_P(EachRuntime, FailsTheWaitsThatAreLeftAtTheEnd) {
 INSTANTIATE_TEST_SUITE_P(, EachRuntime, testing::Values("gcc", "llvm", "alpi"),
                          [](const auto& test) { return test.param; });
 
+TEST(Launcher, TakesOnlyAnAcknowledgedDeathForHandled) {
+  const auto with_grace = [](const char* scenario) {
+    return test::Command{{test::installed("bin/gaspi_run"), "--failure-grace", "2", "-n", "2",
+                          test::runfile("layers/tagaspi/test/scenarios_alpi"), scenario}};
+  };
+  test::Process acknowledging(with_grace("acknowledge"));
+  EXPECT_THAT(test::run(with_grace("ignore")).err, HasSubstr("no rank has read its state vector"));
+  EXPECT_THAT(acknowledging.finish().out, HasSubstr("passed"));
+}
+
 class EachTransport : public testing::TestWithParam<std::string> {
  protected:
   Environment transport() const { return {{"GASPI_TRANSPORT", GetParam()}}; }
