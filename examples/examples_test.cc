@@ -54,6 +54,10 @@ TEST(Examples, CheckpointSurvivesADeath) {
   expect_output(outcome, "matches the serial run");
 }
 
+TEST(Examples, CheckpointSucceedsWithoutRankZero) {
+  expect_output(run_example(3, "checkpoint", {"0"}), "matches the serial run");
+}
+
 TEST(Examples, CheckpointSurvivesTheDeathOfARankAndThenOfItsKeeper) {
   const Outcome outcome = run_example(4, "checkpoint", {"2", "3"});
   expect_output(outcome, "2 of 4 ranks finished");

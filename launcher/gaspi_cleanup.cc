@@ -100,7 +100,7 @@ class RemoteCleanup {
   }
 
   EventLoop loop_;
-  SignalWatch children_{loop_, {SIGCHLD}, [this](int) { reap(); }};
+  SignalWatch children_{loop_, {SIGCHLD}, [this](Signal) { reap(); }};
   std::string program_ = std::filesystem::canonical("/proc/self/exe");
   Words waiting_;
   std::string flag_;

@@ -3,6 +3,7 @@
 
 #include "GPI2_VERSION.h"
 #include "launcher/agent/agent.h"
+#include "launcher/agent/step_output.h"
 #include "launcher/agent/subtree.h"
 #include "launcher/hosts.h"
 #include "launcher/job/request.h"
@@ -29,6 +30,7 @@ std::optional<int> parse_run_options(int count, char** words, RunOptions& option
   std::string binding = "none";
   double timeout = 0;
   auto start_timeout = unsigned(request.start_timeout.count());
+  auto kill_delay = unsigned(supervision.kill_delay.count());
   auto grace = unsigned(supervision.failures.grace.count());
 
   CLI::App app("Starts a GASPI program on this host, a machine file's hosts or a batch job's.",
@@ -55,18 +57,23 @@ std::optional<int> parse_run_options(int count, char** words, RunOptions& option
       ->check(CLI::IsMember({"core", "numa", "none"}))
       ->excludes(numa_flag);
   app.add_flag("--tag-output", supervision.tag_output, "Put [RANK] before each line");
+  app.add_flag("!--no-stdin", supervision.passes_input, "Leave stdin alone; rank 0 reads nothing");
   app.add_option("--timeout", timeout, "End the job after so many seconds, with status 124")
       ->check(CLI::Range(0.001, double(kMaxSeconds)).description(""));
+  app.add_option("--kill-after", kill_delay, "Seconds from a signal or the timeout to SIGKILL")
+      ->check(CLI::Range(0U, kMaxSeconds).description(""))
+      ->capture_default_str();
   app.add_option("--start-timeout", start_timeout, "Seconds for a host to answer")
       ->check(CLI::Range(1U, kMaxSeconds).description(""))
       ->capture_default_str();
   app.add_flag("--tolerate-failures", supervision.failures.tolerate,
-               "Never end the job for a failed rank; rank 0 decides the status");
-  app.add_option("--failure-grace", grace, "Seconds for the survivors to notice a failed rank")
-      ->check(CLI::Range(0U, kMaxSeconds).description(""))
-      ->capture_default_str();
+               "Never end the job for a failed rank; the ranks that finish decide the status");
+  const auto* grace_option =
+      app.add_option("--failure-grace", grace, "Seconds for the survivors to notice a failed rank")
+          ->check(CLI::Range(0U, kMaxSeconds).description(""))
+          ->capture_default_str();
   const auto* fan_out =
-      app.add_option("--fan-out", request.fan_out, "The most agents that one host starts")
+      app.add_option("--fan-out", request.fan_out, "The most hosts that one contacts by ssh")
           ->check(CLI::Range(1U, kMaxRanks).description(""))
           ->capture_default_str();
   app.add_option("--trace", request.trace_folder, "Record the GASPI calls there, for gaspi_trace")
@@ -88,6 +95,8 @@ std::optional<int> parse_run_options(int count, char** words, RunOptions& option
   if (supervision.failures.tolerate && fan_out->count() == 0) request.fan_out = kMaxRanks;
   request.start_timeout = std::chrono::seconds(start_timeout);
   supervision.failures.grace = std::chrono::seconds(grace);
+  supervision.kill_delay = std::chrono::seconds(kill_delay);
+  supervision.failures.may_end_early = grace_option->count() == 0 && !request.debug;
   supervision.debugging = request.debug;
   return std::nullopt;
 }
@@ -108,7 +117,8 @@ int print_placement(const Request& request) {
 }
 
 int run_job(int count, char** words) {
-  if (count == 2 && std::string_view(words[1]) == kAgentFlag) return run_agent();
+  const std::string_view role = count == 2 ? words[1] : "";
+  if (role == kAgentFlag || role == kStepAgentFlag) return run_agent(role == kStepAgentFlag);
   RunOptions options;
   if (const auto status = parse_run_options(count, words, options)) return *status;
   if (options.dry_run) return print_placement(options.request);

@@ -7,9 +7,13 @@
 #include <cstdio>
 
 #include "launcher/agent/host_aliases.h"
+#include "launcher/agent/host_signals.h"
 #include "launcher/agent/local_ranks.h"
+#include "launcher/agent/step_output.h"
 #include "launcher/agent/subtree.h"
 #include "launcher/io/child.h"
+#include "launcher/io/signals.h"
+#include "runtime/base/system.h"
 
 namespace gasket::launch {
 namespace {
@@ -20,12 +24,19 @@ bool describes_user(std::string_view entry) {
 
 class Agent {
  public:
-  Agent()
-      : signals_(loop_, {SIGCHLD, SIGTERM, SIGHUP}, [this](int signal) { on_signal(signal); }),
+  // `step_node` is empty unless this is a task of a Slurm step.
+  Agent(FileDescriptor from_keeper, std::string step_node)
+      : step_node_(std::move(step_node)),
+        signals_(loop_, std::move(from_keeper),
+                 {[this](int signal, Recipient recipient) { on_signal(signal, recipient); },
+                  [this] { abandoned_ = true; }}),
         parent_(loop_, FileDescriptor::duplicate(STDIN_FILENO),
                 FileDescriptor::duplicate(STDOUT_FILENO),
                 {[this](const Frame& frame) { obey(frame); },
                  [this](const std::string&) { abandoned_ = true; }}) {
+    if (!step_node_.empty()) {
+      parent_.encode_with([this](ByteView bytes) { return encode_step_output(step_node_, bytes); });
+    }
     const ByteView greeting = std::as_bytes(std::span(kAgentGreeting));
     parent_.send(std::make_shared<Bytes>(greeting.begin(), greeting.end()));
   }
@@ -41,18 +52,20 @@ class Agent {
   void obey(const Frame& frame) {
     if (frame.kind == Kind::plan) return prepare(frame);
     if (below_) below_->send(frame);
-    if (ranks_) ranks_->obey(frame);
     if (frame.kind == Kind::finish) finishing_ = true;
-    if (frame.kind == Kind::suspend) parent_.ignore_silence();
-    if (frame.kind == Kind::resume) watch_parent();
+    if (frame.kind == Kind::host_lost && frame.subject == host_) abandoned_ = true;
+    if (!ranks_) return;
+    if (frame.kind != Kind::signal) return ranks_->obey(frame);
+    const int signal = ByteReader(frame.payload).get<int>();
+    ranks_->pass_on(signal, signals_.take_direct_delivery(signal));
   }
 
   void prepare(const Frame& frame) {
-    host_ = frame.subject;
     ByteReader reader(frame.payload);
     std::vector<HostIndex> hosts_below(reader.get<std::uint32_t>());
     for (HostIndex& host : hosts_below) host = reader.get<HostIndex>();
     plan_ = Plan::decode(reader);
+    host_ = step_node_.empty() ? frame.subject : find_step_node();
     const auto upward = [this](const Frame& report) { parent_.send(report); };
     try {
       enter_job_environment();
@@ -62,7 +75,17 @@ class Agent {
     } catch (const Error& error) {
       upward(Frame::of(Kind::start_failed, host_, EXIT_FAILURE).with(error.what()));
     }
-    watch_parent(plan_.options.start_timeout);  // it may be busy starting other agents
+    // A host that is cut off ends its own ranks, since nobody else can. At first the parent may be
+    // busy starting other agents.
+    if (is_local()) return;
+    parent_.exchange_heartbeats(plan_.options.failure_timeout, plan_.options.start_timeout);
+  }
+
+  HostIndex find_step_node() const {
+    const Words& hosts = plan_.placement.hosts();
+    const auto found = std::ranges::find(hosts, step_node_);
+    if (found == hosts.end()) throw Error(Status::error, step_node_ + " is no host of this job");
+    return HostIndex(found - hosts.begin());
   }
 
   bool is_local() const { return host_ == plan_.options.local_host; }
@@ -72,6 +95,7 @@ class Agent {
       ::fcntl(plan_.options.inherited_input, F_SETFD, FD_CLOEXEC);
       return;
     }
+    set_job_signal_action(SIG_DFL);  // a remote shell may pass on that it ignores them
     const bool as_other_user = !plan_.placement.user_on(host_).empty();
     for (std::string& entry : plan_.environment) {
       if (!as_other_user || !describes_user(entry)) ::putenv(entry.data());
@@ -79,13 +103,19 @@ class Agent {
     checked(::chdir(plan_.directory.c_str()), "cannot enter " + plan_.directory);
   }
 
-  // A host that is cut off ends its own ranks, since nobody else can.
-  void watch_parent(std::chrono::seconds head_start = {}) {
-    if (!is_local()) parent_.watch_silence(plan_.options.failure_timeout, head_start);
+  void on_signal(int signal, Recipient recipient) {
+    if (signal == SIGCHLD) return reap();
+    if (is_job_signal(signal)) {
+      if (ranks_) return parent_.send(Frame::of(Kind::signalled, host_, signal, recipient));
+      abandoned_ = abandoned_ || ends_job(signal);
+      return;
+    }
+    // Slurm sends SIGTSTP before it stops a step. A gaspi_run under salloc keeps running.
+    parent_.set_suspended(signal == SIGTSTP);
+    if (below_) below_->set_suspended(signal == SIGTSTP);
   }
 
-  void on_signal(int signal) {
-    if (signal != SIGCHLD) abandoned_ = true;
+  void reap() {
     int status = 0;
     for (pid_t child = 0; (child = ::waitpid(-1, &status, WNOHANG)) > 0;) {
       if (ranks_) ranks_->note_end(child, status);
@@ -93,24 +123,23 @@ class Agent {
     }
   }
 
+  std::string step_node_;
   EventLoop loop_;
-  SignalWatch signals_;
+  HostSignals signals_;
   Link parent_;
   Plan plan_;
-  HostIndex host_ = 0;
+  HostIndex host_ = Plan::kNoHost;
   std::optional<LocalRanks> ranks_;
   std::optional<Subtree> below_;
   bool finishing_ = false;
   bool abandoned_ = false;
 };
 
-int serve_as_agent(pid_t keeper) {
+int serve_as_agent(FileDescriptor from_keeper, const std::string& step_node) {
   ::prctl(PR_SET_NAME, "gasket-agent");
-  ::prctl(PR_SET_PDEATHSIG, SIGTERM);
-  if (::getppid() != keeper) return EXIT_FAILURE;
   ::setpgid(0, 0);
   adopt_orphans();
-  Agent agent;
+  Agent agent(std::move(from_keeper), step_node);
   try {
     agent.run();
     return EXIT_SUCCESS;
@@ -121,23 +150,38 @@ int serve_as_agent(pid_t keeper) {
   }
 }
 
+// At a task's end Slurm cuts the rest of its output anywhere, not only between lines. So the task
+// lasts until gaspi_run has read that, and closes its input.
+void sign_off_from_step(const std::string& node) {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO}) ::fcntl(stream, F_SETFL, 0);
+  const Bytes last_line = encode_step_output(node, {});
+  if (::write(STDOUT_FILENO, last_line.data(), last_line.size()) < 0) return;
+  std::array<char, 4096> ignored;
+  while (::read(STDIN_FILENO, ignored.data(), ignored.size()) > 0) {
+  }
+}
+
 }  // namespace
 
 // Two processes, so that whichever is killed, the other ends the ranks and all that they started.
 // The keeper holds the connection open until it has, and gaspi_run returns no sooner.
-int run_agent() {
+int run_agent(bool is_step_task) {
+  const std::string step_node = is_step_task ? variable("SLURMD_NODENAME") : "";
   prepare_for_children();
   sigset_t all;
   ::sigfillset(&all);
   ::sigprocmask(SIG_BLOCK, &all, nullptr);
   ::prctl(PR_SET_NAME, "gasket-keeper");
   adopt_orphans();
-  const pid_t keeper = ::getpid();
+  Pipe signals = Pipe::open();
   const pid_t agent = checked(::fork(), "cannot start the agent");
-  if (agent == 0) return serve_as_agent(keeper);
-  int status = 0;
-  ::waitpid(agent, &status, 0);
+  if (agent == 0) {
+    signals.write_end = {};
+    return serve_as_agent(std::move(signals.read_end), step_node);
+  }
+  const int status = report_signals(signals.write_end, agent);
   kill_descendants();
+  if (is_step_task) sign_off_from_step(step_node);
   return shell_status(status);
 }
 

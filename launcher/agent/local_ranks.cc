@@ -6,17 +6,20 @@
 #include <algorithm>
 #include <csignal>
 
+#include "launcher/agent/agents.h"
 #include "launcher/agent/host_aliases.h"
 #include "launcher/io/child.h"
+#include "launcher/io/signals.h"
 #include "runtime/base/text.h"
 
 namespace gasket::launch {
 namespace {
 
+// After gaspi_proc_kill.
 constexpr std::chrono::seconds kKillDelay(1);
 
-// Beyond this the ranks wait for the reader, so that news of a death never queues behind much.
-constexpr std::int64_t kOutputWindow = 512 << 10;
+// For gaspi_run to answer an agent's report of a signal.
+constexpr std::chrono::seconds kAnswerTime(3);
 
 }  // namespace
 
@@ -40,26 +43,26 @@ void LocalRanks::obey(const Frame& frame) {
     case Kind::gathered:
     case Kind::refusal:
     case Kind::death:
+    case Kind::inquiry:
       return door_.deliver(frame);
     case Kind::kill:
-      if (subject != processes_.end()) terminate(subject->second, SIGINT);
-      return;
+      if (subject == processes_.end() || subject->second.kill_timer) return;
+      subject->second.signal(SIGINT);
+      return kill_after(subject->first, kKillDelay);
     case Kind::interrupt:
       if (subject != processes_.end()) subject->second.signal(reader.get<int>());
       return;
-    case Kind::signal:
-      return signal_all(reader.get<int>());
     case Kind::suspend:
       return signal_all(SIGSTOP);
     case Kind::resume:
       return signal_all(SIGCONT);
     case Kind::stop:
-      return stop(reader.get<int>());
+      return stop(reader.get<std::chrono::milliseconds>());
     case Kind::credit:
       if (frame.subject == host_) change_unwritten(-reader.get<std::int64_t>());
       return;
     case Kind::input:
-      if (frame.subject == host_) feed_input(frame.payload);
+      if (input_) input_->feed(frame.payload);
       return;
     default:
       return;
@@ -88,6 +91,7 @@ void LocalRanks::start(Rank rank, std::size_t local_rank) {
        text("GASPI_SOCKET={}", local_rank), text("{}={}", kAgentVariable, door_.address())});
   const auto before_exec = [&] {
     for (std::string& setting : settings) ::putenv(setting.data());
+    ::setenv("PYTHONUNBUFFERED", "1", 0);  // as the library has stdio write each line at once
     if (plan_.limits) plan_.limits->apply();
     if (places_.empty()) return;
     const CpuMask& mask = places_[local_rank % places_.size()];
@@ -102,7 +106,7 @@ void LocalRanks::start(Rank rank, std::size_t local_rank) {
                           .before_exec = before_exec});
 
   Process& process = processes_[rank];
-  process.id = id;
+  process.group = id;
   const auto pump = [&](std::optional<LinePump>& slot, Pipe& pipe, int stream) {
     slot.emplace(
         loop_, std::move(pipe.read_end),
@@ -112,26 +116,12 @@ void LocalRanks::start(Rank rank, std::size_t local_rank) {
   };
   pump(process.out, out, STDOUT_FILENO);
   pump(process.err, err, STDERR_FILENO);
-  if (rank == 0 && input_) report_input_taken();
 }
 
 FileDescriptor LocalRanks::open_input(Rank rank) {
   if (rank != 0) return open_null_device();
   if (host_ == plan_.options.local_host) return FileDescriptor(plan_.options.inherited_input);
-  Pipe pipe = Pipe::open();
-  input_.emplace(loop_, std::move(pipe.write_end), [this] { report_input_taken(); });
-  return std::move(pipe.read_end);
-}
-
-void LocalRanks::feed_input(const Bytes& bytes) {
-  if (bytes.empty()) input_.reset();
-  if (!input_) return;
-  input_->push(std::make_shared<Bytes>(bytes));
-  if (input_->empty()) report_input_taken();
-}
-
-void LocalRanks::report_input_taken() {
-  if (input_ && !input_->broken()) upward_({Kind::input_taken});
+  return FileDescriptor::duplicate(input_.emplace(loop_, upward_).read_end());
 }
 
 void LocalRanks::send_output(Rank rank, int stream, std::string_view lines) {
@@ -157,33 +147,60 @@ void LocalRanks::drain_output() {
 }
 
 void LocalRanks::note_end(pid_t id, int wait_status) {
-  const auto found =
-      std::ranges::find_if(processes_, [id](const auto& entry) { return entry.second.id == id; });
-  if (found == processes_.end()) return;
-  auto& [rank, process] = *found;
-  // A wrapper that the first signal has ended may leave a program behind that ignores it.
-  if (process.kill_timer) process.signal(SIGKILL);
-  process.id = 0;
-  door_.close_seat(rank);
-  process.out->drain();
-  process.err->drain();
-  upward_(Frame::of(Kind::ended, rank, wait_status));
-}
-
-void LocalRanks::stop(int signal) {
-  starter_ = {};
-  for (auto& [rank, process] : processes_) terminate(process, signal);
-  for (; started_ < ranks_.size(); ++started_) {
-    upward_(Frame::of(Kind::ended, ranks_[started_], int(W_EXITCODE(0, signal))));
+  for (auto& [rank, process] : processes_) {
+    if (process.group == 0) continue;
+    if (process.group == id && !process.wait_status) {
+      process.wait_status = wait_status;
+      await_wrapped_program(rank);
+    } else if (process.wait_status && process.is_group_empty()) {
+      report_end(rank);
+    }
   }
 }
 
-void LocalRanks::terminate(Process& process, int signal) {
-  if (process.kill_timer) return;
-  process.signal(signal);
-  process.kill_timer = loop_.after(kKillDelay, [&process] {
+// A signal for the job ends a wrapper script at once, while its program may be saving its state.
+void LocalRanks::await_wrapped_program(Rank rank) {
+  Process& process = processes_[rank];
+  const int signal = WIFSIGNALED(*process.wait_status) ? WTERMSIG(*process.wait_status) : 0;
+  if (!is_job_signal(signal) || process.is_group_empty()) return report_end(rank);
+  process.answer_timer = loop_.after(kAnswerTime, [this, rank, signal] {
+    if (!passed_on_.contains(signal)) report_end(rank);  // it was meant for the wrapper alone
+  });
+}
+
+void LocalRanks::report_end(Rank rank) {
+  Process& process = processes_[rank];
+  if (process.kill_timer) process.signal(SIGKILL);
+  process.group = 0;
+  process.kill_timer = {};
+  process.answer_timer = {};
+  door_.close_seat(rank);
+  process.out->drain();
+  process.err->drain();
+  if (rank == 0 && input_) input_->close();
+  upward_(Frame::of(Kind::ended, rank, *process.wait_status));
+}
+
+void LocalRanks::pass_on(int signal, bool delivered_directly) {
+  passed_on_.insert(signal);
+  if (!delivered_directly) signal_all(signal);
+}
+
+void LocalRanks::stop(std::chrono::milliseconds kill_delay) {
+  starter_ = {};
+  for (const auto& [rank, process] : processes_) kill_after(rank, kill_delay);
+  for (; started_ < ranks_.size(); ++started_) {
+    upward_(Frame::of(Kind::ended, ranks_[started_], int(W_EXITCODE(0, SIGKILL))));
+  }
+}
+
+void LocalRanks::kill_after(Rank rank, Clock::duration delay) {
+  Process& process = processes_[rank];
+  if (process.group == 0) return;
+  process.kill_timer = loop_.after(delay, [this, rank, &process] {
     process.signal(SIGKILL);
-    if (process.id != 0) ::kill(process.id, SIGKILL);  // it may have changed its group
+    if (process.wait_status) return report_end(rank);
+    ::kill(process.group, SIGKILL);  // the leader may have left it
   });
 }
 
@@ -192,7 +209,9 @@ void LocalRanks::signal_all(int number) const {
 }
 
 void LocalRanks::Process::signal(int number) const {
-  if (id != 0) ::kill(-id, number);
+  if (group != 0) ::kill(-group, number);
 }
+
+bool LocalRanks::Process::is_group_empty() const { return ::kill(-group, 0) != 0; }
 
 }  // namespace gasket::launch

@@ -2,8 +2,10 @@
 
 #include <map>
 #include <optional>
+#include <set>
 
 #include "launcher/agent/binding.h"
+#include "launcher/agent/input_pipe.h"
 #include "launcher/agent/plan.h"
 #include "launcher/agent/rank_door.h"
 #include "launcher/io/line_pump.h"
@@ -23,6 +25,9 @@ class LocalRanks {
   // Does what a frame from gaspi_run asks of this host.
   void obey(const Frame& frame);
 
+  // A signal for the whole job, which its sender may have delivered to the ranks too.
+  void pass_on(int signal, bool delivered_directly);
+
   // Call it with every child that has been reaped.
   void note_end(pid_t process, int wait_status);
 
@@ -30,22 +35,25 @@ class LocalRanks {
 
  private:
   struct Process {
-    pid_t id = 0;  // 0 once it has been reaped
+    pid_t group = 0;                 // 0 once the rank has ended
+    std::optional<int> wait_status;  // of the group's leader
     std::optional<LinePump> out;
     std::optional<LinePump> err;
     Subscription kill_timer;
+    Subscription answer_timer;
 
     void signal(int number) const;
+    bool is_group_empty() const;
   };
 
   void start_next();
   void start(Rank rank, std::size_t local_rank);
   FileDescriptor open_input(Rank rank);
-  void terminate(Process& process, int signal);
-  void stop(int signal);
+  void await_wrapped_program(Rank rank);
+  void report_end(Rank rank);
+  void stop(std::chrono::milliseconds kill_delay);
+  void kill_after(Rank rank, Clock::duration delay);
   void signal_all(int number) const;
-  void feed_input(const Bytes& bytes);
-  void report_input_taken();
   void send_output(Rank rank, int stream, std::string_view lines);
   void change_unwritten(std::int64_t change);
 
@@ -59,7 +67,8 @@ class LocalRanks {
   RankDoor door_;
   std::map<Rank, Process> processes_;
   std::size_t started_ = 0;
-  std::optional<SendQueue> input_;
+  std::set<int> passed_on_;
+  std::optional<InputPipe> input_;
   std::int64_t unwritten_ = 0;  // output that gaspi_run has yet to write
   Subscription starter_;
 };

@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::size_t kMaxJoinBytes = 64;
 constexpr std::size_t kMaxContributionBytes = 1 << 20;
+constexpr std::size_t kBlockedBytes = sizeof(std::uint32_t) + sizeof(std::uint8_t);
 constexpr std::size_t kMaxStrangers = 64;
 
 std::string random_word() {
@@ -93,9 +94,11 @@ void RankDoor::refuse(Visitor& visitor, const std::string& cause) {
 
 void RankDoor::receive(Visitor& visitor, const Frame& frame) {
   const Rank rank = *visitor.rank;
-  if (frame.kind == Kind::contribution) {
-    upward_(Frame::of(Kind::contribution, rank).with(frame.payload));
-  } else if (frame.kind == Kind::failures_watched || frame.kind == Kind::kill) {
+  if (frame.kind == Kind::contribution || frame.kind == Kind::failures_watched ||
+      frame.kind == Kind::ignores_failures ||
+      (frame.kind == Kind::blocked && frame.payload.size() == kBlockedBytes)) {
+    upward_(Frame::of(frame.kind, rank).with(frame.payload));
+  } else if (frame.kind == Kind::kill) {
     upward_(frame);
   } else {
     const bool orderly = frame.kind == Kind::leave && frame.payload.size() == sizeof(Parting);
@@ -124,7 +127,7 @@ void RankDoor::deliver(const Frame& frame) {
   ByteReader reader(frame.payload);
   const Notice notice{reader.get<Incarnation>(), reader.get<Incarnation>(), share(frame)};
   for (const auto& [rank, seat] : seats_) notice.send_if_concerned(seat);
-  if (frame.kind != Kind::gathered) notices_.push_back(notice);
+  if (frame.kind == Kind::refusal || frame.kind == Kind::death) notices_.push_back(notice);
 }
 
 void RankDoor::Notice::send_if_concerned(const Seat& seat) const {

@@ -7,20 +7,6 @@
 #include "runtime/base/text.h"
 
 namespace gasket::launch {
-namespace {
-
-// For the local host, and for srun.
-Words agent_command_line(const Plan& plan, HostIndex host) {
-  Words agent = {plan.agent_program, kAgentFlag};
-  if (host == plan.options.local_host) return agent;
-  const std::string& name = plan.placement.hosts()[host];
-  // One task, with all that the allocation has on that node.
-  return {"srun",         "--nodes=1", "--ntasks=1",  "--ntasks-per-node=1", "--nodelist=" + name,
-          "--overlap",    "--whole",   "--mpi=none",  "--cpu-bind=none",     "--export=ALL",
-          "--unbuffered", "--quiet",   agent.front(), agent.back()};
-}
-
-}  // namespace
 
 Subtree::Subtree(EventLoop& loop, const Plan& plan, std::vector<HostIndex> hosts,
                  std::function<void(const Frame&)> upward)
@@ -50,7 +36,7 @@ void Subtree::start(std::vector<HostIndex> hosts, ByteView encoded_plan) {
   const HostIndex host = hosts.front();
   const bool local = host == plan_.options.local_host;
   std::optional<SshCall> ssh;
-  if (!local && plan_.options.remote == Remote::ssh) {
+  if (!local) {
     ssh.emplace(plan_.ssh_command, plan_.placement.ssh_destination(host), plan_.agent_program,
                 kAgentFlag);
   }
@@ -59,10 +45,12 @@ void Subtree::start(std::vector<HostIndex> hosts, ByteView encoded_plan) {
   const int far_end = channel.write_end.get();
   const int input = local ? plan_.options.inherited_input : -1;
   // The local agent must outlive us to clean up. ssh must not: it may never notice our end.
-  const pid_t process = spawn({.arguments = ssh ? ssh->arguments : agent_command_line(plan_, host),
-                               .standard_streams = {far_end, far_end, errors.write_end.get()},
-                               .dies_with_parent = !local,
-                               .before_exec = [input] { ::fcntl(input, F_SETFD, 0); }});
+  const pid_t process =
+      spawn({.arguments = ssh ? ssh->arguments : Words{plan_.agent_program, kAgentFlag},
+             .standard_streams = {far_end, far_end, errors.write_end.get()},
+             .dies_with_parent = !local,
+             .ignores_job_signals = !local,
+             .before_exec = [input] { ::fcntl(input, F_SETFD, 0); }});
   processes_[process];
 
   Branch& branch = branches_.emplace_back();
@@ -92,17 +80,9 @@ void Subtree::start(std::vector<HostIndex> hosts, ByteView encoded_plan) {
 void Subtree::receive(Branch& branch, const Frame& frame) {
   if (!std::exchange(branch.answered, true)) {
     branch.start_timer = {};
-    watch_silence(branch);
+    if (!is_local(branch)) branch.link->exchange_heartbeats(plan_.options.failure_timeout);
   }
   upward_(frame);
-}
-
-void Subtree::watch_silence(Branch& branch) const {
-  if (branch.answered && !suspended_ && !is_local(branch)) {
-    branch.link->watch_silence(plan_.options.failure_timeout);
-  } else {
-    branch.link->ignore_silence();
-  }
 }
 
 void Subtree::send(const Frame& frame) {
@@ -114,10 +94,7 @@ void Subtree::send(const Frame& frame) {
   }
   const SharedBytes encoded = share(frame);
   for (Branch& branch : branches_) branch.link->send(encoded);
-  if (frame.kind == Kind::suspend || frame.kind == Kind::resume) {
-    suspended_ = frame.kind == Kind::suspend;
-    for (Branch& branch : branches_) watch_silence(branch);
-  } else if (frame.kind == Kind::finish) {
+  if (frame.kind == Kind::finish) {
     finishing_ = true;
     for (Branch& branch : branches_) {
       if (branch.answered || is_local(branch)) continue;
@@ -126,13 +103,17 @@ void Subtree::send(const Frame& frame) {
   }
 }
 
+void Subtree::set_suspended(bool suspended) {
+  for (Branch& branch : branches_) branch.link->set_suspended(suspended);
+}
+
 void Subtree::drop(Branch& branch, const std::string& cause) {
-  // srun needs a moment to tell Slurm that its step has ended.
+  // For ssh to log out, or the local agent to clean up.
   constexpr std::chrono::seconds kLingering(2);
   branch.remarks->drain();
   const pid_t process = branch.process;
   if (const auto found = processes_.find(process); found != processes_.end()) {
-    if (!is_local(branch) && !(finishing_ && branch.answered)) ::kill(-process, SIGTERM);
+    if (!is_local(branch) && !(finishing_ && branch.answered)) ::kill(-process, SIGKILL);
     found->second = loop_.after(kLingering, [process] { ::kill(-process, SIGKILL); });
   }
   const std::vector<HostIndex> hosts = std::move(branch.hosts);

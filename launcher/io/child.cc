@@ -12,6 +12,7 @@
 #include <cstring>
 #include <memory>
 
+#include "launcher/io/signals.h"
 #include "runtime/base/system.h"
 #include "runtime/base/text.h"
 
@@ -27,10 +28,7 @@ void leave_terminal() {
 
 [[noreturn]] void become_child(const ChildSetup& setup, char* const* arguments, pid_t parent,
                                int report) {
-  if (setup.dies_with_parent) {
-    ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (::getppid() != parent) ::_exit(EXIT_FAILURE);
-  }
+  if (setup.dies_with_parent) die_with_parent(parent);
   ::setpgid(0, 0);
   leave_terminal();
   for (int stream = 0; stream < 3; ++stream) ::dup2(setup.standard_streams[stream], stream);
@@ -38,6 +36,7 @@ void leave_terminal() {
   if (setup.before_exec) setup.before_exec();
   // A script's background job ignores SIGINT, by which ranks are asked to end.
   std::signal(SIGINT, SIG_DFL);
+  if (setup.ignores_job_signals) set_job_signal_action(SIG_IGN);
   sigset_t none;
   ::sigemptyset(&none);
   ::sigprocmask(SIG_SETMASK, &none, nullptr);
@@ -94,9 +93,7 @@ void prepare_for_children() {
   limit.rlim_cur = limit.rlim_max;
   ::setrlimit(RLIMIT_NOFILE, &limit);
   std::signal(SIGCHLD, SIG_DFL);
-  sigset_t unwanted;
-  ::sigemptyset(&unwanted);
-  for (const int signal : {SIGPIPE, SIGTTIN, SIGTTOU}) ::sigaddset(&unwanted, signal);
+  const sigset_t unwanted = signal_set(std::array{SIGPIPE, SIGTTIN, SIGTTOU});
   ::sigprocmask(SIG_BLOCK, &unwanted, nullptr);
 }
 
@@ -120,6 +117,11 @@ pid_t spawn(const ChildSetup& setup) {
   if (::read(report.read_end.get(), &code, sizeof code) <= 0) return child;
   ::waitpid(child, nullptr, 0);
   throw SpawnError(setup.arguments.front(), code);
+}
+
+void die_with_parent(pid_t parent) {
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (::getppid() != parent) ::_exit(EXIT_FAILURE);
 }
 
 std::string describe_end(int wait_status) {

@@ -39,6 +39,7 @@ struct ChildSetup {
   std::vector<std::string> arguments;  // the first is looked up in PATH
   std::array<int, 3> standard_streams;
   bool dies_with_parent = true;
+  bool ignores_job_signals = false;     // for ssh, which the ranks need until their end
   std::function<void()> before_exec{};  // runs in the child
 };
 
@@ -54,6 +55,9 @@ class SpawnError : public Error {
 // The child leads a process group and has no controlling terminal: Ctrl-C reaches it only through
 // gaspi_run. It stays in the session, because the scheduler would weigh a new one by itself.
 pid_t spawn(const ChildSetup& setup);
+
+// For a process that `parent` has just forked.
+void die_with_parent(pid_t parent);
 
 // "exited with status 3" or "was killed by signal 9 (Killed)".
 std::string describe_end(int wait_status);

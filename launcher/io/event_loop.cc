@@ -2,7 +2,7 @@
 
 #include <sys/signalfd.h>
 
-#include <csignal>
+#include "launcher/io/signals.h"
 
 namespace gasket::launch {
 
@@ -15,7 +15,7 @@ Subscription EventLoop::when_writable(int descriptor, Callback callback) {
 }
 
 Subscription EventLoop::after(Clock::duration delay, Callback callback) {
-  return add({{-1, 0, 0}, Clock::now() + delay, std::move(callback)});
+  return add({{-1, 0, 0}, now() + delay, std::move(callback)});
 }
 
 Subscription EventLoop::add(Entry entry) {
@@ -31,14 +31,15 @@ void EventLoop::turn() {
   std::vector<pollfd> watched;
   std::vector<std::uint64_t> watchers;
   std::vector<std::uint64_t> due;
-  const auto now = Clock::now();
+  const auto now = clock_.now();
   Clock::duration patience = std::chrono::hours(1);
   for (const auto& [id, entry] : entries_) {
     if (entry.watched.fd >= 0) {
       watched.push_back(entry.watched);
       watchers.push_back(id);
     } else {
-      patience = std::clamp(entry.due - now, Clock::duration::zero(), patience);
+      patience = std::clamp(entry.due - now, Clock::duration::zero(),
+                            std::min(patience, RunningClock::kTick));
       if (entry.due <= now) due.push_back(id);
     }
   }
@@ -61,17 +62,15 @@ void EventLoop::turn() {
 }
 
 SignalWatch::SignalWatch(EventLoop& loop, const std::vector<int>& signals,
-                         std::function<void(int)> callback) {
-  sigset_t set;
-  ::sigemptyset(&set);
-  for (const int signal : signals) ::sigaddset(&set, signal);
+                         std::function<void(Signal)> callback) {
+  const sigset_t set = signal_set(signals);
   ::pthread_sigmask(SIG_BLOCK, &set, nullptr);
   descriptor_ = FileDescriptor(
       checked(::signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK), "cannot watch signals"));
   subscription_ = loop.when_readable(descriptor_.get(), [this, callback = std::move(callback)] {
     signalfd_siginfo received;
     while (::read(descriptor_.get(), &received, sizeof received) > 0) {
-      callback(int(received.ssi_signo));
+      callback({int(received.ssi_signo), received.ssi_code == SI_KERNEL});
     }
   });
 }

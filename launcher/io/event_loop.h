@@ -6,8 +6,8 @@
 #include <map>
 #include <vector>
 
-#include "runtime/base/deadline.h"
 #include "runtime/base/file_descriptor.h"
+#include "runtime/base/running_clock.h"
 
 namespace gasket::launch {
 
@@ -15,7 +15,8 @@ using Callback = std::function<void()>;
 
 // Calls back when descriptors are ready and, after those, when times have come. Unlike the service
 // thread's loop in runtime/progress, it has one thread, its timers can be cancelled, and it uses
-// poll(2), since stdin may be a plain file, which epoll refuses.
+// poll(2), since stdin may be a plain file, which epoll refuses. Timers stand still while the
+// process is suspended.
 class EventLoop {
  public:
   // Lasts as long as this object, which its own callback may destroy.
@@ -48,6 +49,8 @@ class EventLoop {
   [[nodiscard]] Subscription when_writable(int descriptor, Callback callback);
   [[nodiscard]] Subscription after(Clock::duration delay, Callback callback);
 
+  Clock::time_point now() { return clock_.now(); }
+
   void run_until(const std::function<bool()>& done);
 
  private:
@@ -60,16 +63,23 @@ class EventLoop {
   Subscription add(Entry entry);
   void turn();
 
+  RunningClock clock_;
   std::map<std::uint64_t, Entry> entries_;
   std::uint64_t next_id_ = 0;
 };
 
 using Subscription = EventLoop::Subscription;
 
+struct Signal {
+  int number;
+  bool from_kernel;  // as from a terminal or a limit, and not from a process
+};
+
 // Blocks `signals` for good, and delivers them through the loop.
 class SignalWatch {
  public:
-  SignalWatch(EventLoop& loop, const std::vector<int>& signals, std::function<void(int)> callback);
+  SignalWatch(EventLoop& loop, const std::vector<int>& signals,
+              std::function<void(Signal)> callback);
 
  private:
   FileDescriptor descriptor_;

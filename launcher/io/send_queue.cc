@@ -4,8 +4,8 @@
 
 namespace gasket::launch {
 
-SendQueue::SendQueue(EventLoop& loop, FileDescriptor descriptor, Callback on_empty)
-    : loop_(loop), descriptor_(std::move(descriptor)), on_empty_(std::move(on_empty)) {
+SendQueue::SendQueue(EventLoop& loop, FileDescriptor descriptor)
+    : loop_(loop), descriptor_(std::move(descriptor)) {
   make_non_blocking(descriptor_);
 }
 
@@ -16,9 +16,7 @@ void SendQueue::push(SharedBytes bytes) {
   if (empty()) return;
   writable_ = loop_.when_writable(descriptor_.get(), [this] {
     write_some();
-    if (!empty()) return;
-    writable_ = {};
-    if (on_empty_) on_empty_();
+    if (empty()) writable_ = {};
   });
 }
 

@@ -14,20 +14,17 @@ using SharedBytes = std::shared_ptr<const Bytes>;
 // Writes to a descriptor and never blocks. Once the reader has gone, it drops what it is given.
 class SendQueue {
  public:
-  // `on_empty` is called from the loop, when bytes that had to wait have been written or dropped.
-  SendQueue(EventLoop& loop, FileDescriptor descriptor, Callback on_empty = {});
+  SendQueue(EventLoop& loop, FileDescriptor descriptor);
 
   void push(SharedBytes bytes);
 
   bool empty() const { return waiting_.empty(); }
-  bool broken() const { return broken_; }
 
  private:
   void write_some();
 
   EventLoop& loop_;
   FileDescriptor descriptor_;
-  Callback on_empty_;
   std::deque<SharedBytes> waiting_;
   std::size_t written_ = 0;
   bool broken_ = false;

@@ -14,6 +14,7 @@ gasket_library(
         "//launcher:program_file",
         "//launcher/agent",
         "//runtime/config",
+        "//runtime/plugin:interface",
         "//runtime/plugin:loader",
     ],
 )

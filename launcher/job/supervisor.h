@@ -10,6 +10,8 @@ inline constexpr int kStatusTimedOut = 124;  // as timeout(1) has it
 struct Supervision {
   FailurePolicy failures;
   std::optional<std::chrono::milliseconds> timeout;
+  std::chrono::seconds kill_delay{30};  // from a signal or the timeout to SIGKILL
+  bool passes_input = true;
   bool tag_output = false;
   bool report_hosts = false;
   bool debugging = false;  // Ctrl-C is meant for rank 0's debugger

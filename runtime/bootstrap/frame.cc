@@ -30,15 +30,19 @@ Bytes Frame::encode() const {
   return ByteWriter().put(header).put_raw(payload).take();
 }
 
-FrameReader::Read FrameReader::read_from(int descriptor) {
+void FrameReader::append(ByteView bytes) {
   buffer_.erase(buffer_.begin(), buffer_.begin() + std::ptrdiff_t(consumed_));
   consumed_ = 0;
+  buffer_.insert(buffer_.end(), bytes.begin(), bytes.end());
+}
+
+FrameReader::Read FrameReader::read_from(int descriptor) {
   // Small, because the thread that calls gaspi_proc_init may have a small stack.
   std::array<std::byte, 16384> chunk;
   const ssize_t count = ::read(descriptor, chunk.data(), chunk.size());
   if (count < 0 && (errno == EAGAIN || errno == EINTR)) return Read::nothing_yet;
   if (count <= 0) return Read::end;
-  buffer_.insert(buffer_.end(), chunk.begin(), chunk.begin() + count);
+  append(ByteView(chunk).first(std::size_t(count)));
   return Read::some;
 }
 

@@ -9,7 +9,7 @@
 namespace gasket::launch {
 
 // Raised by any change to the frames that a rank sends or receives.
-inline constexpr std::uint32_t kProtocolVersion = 1;
+inline constexpr std::uint32_t kProtocolVersion = 2;
 
 // In a rank's environment: "SOCKET:TOKEN", the agent's abstract socket and the word that opens it.
 inline constexpr const char* kAgentVariable = "GASPI_LAUNCHER";
@@ -26,11 +26,14 @@ enum class Kind : std::uint16_t {
   leave,         // : Parting
   failures_watched,
   kill,  // and back down to all agents
+  ignores_failures,
+  blocked,  // : the round of an inquiry, whether another thread or a failure could end the wait
 
   // From gaspi_run to the ranks. Each begins with the first and last incarnation that it concerns.
   gathered,  // : every rank's contribution
   refusal,   // : why no further exchange can succeed
   death,
+  inquiry,  // : round; a rank answers when it is blocked
 
   // From an agent to gaspi_run.
   ready,         // host : the identity of its machine
@@ -38,8 +41,9 @@ enum class Kind : std::uint16_t {
   host_lost,     // host : text
   remark,        // host : what ssh or srun wrote to stderr
   output,        // : descriptor, bytes
-  input_taken,   // rank 0 can take more
+  input_taken,   // : the bytes that rank 0 has read, whether it can take more
   ended,         // : wait status
+  signalled,     // host : number, Recipient
 
   // From gaspi_run to the agents.
   plan,       // host : the hosts below it, Plan
@@ -48,13 +52,18 @@ enum class Kind : std::uint16_t {
   start,      // : HostAliases
   signal,     // : number
   interrupt,  // as `signal`, for one rank
-  stop,       // : the signal that comes before SIGKILL
+  stop,       // : milliseconds until SIGKILL
   suspend,
   resume,
   finish,
 
+  // To the other end of a connection.
   heartbeat,
+  heartbeats_paused,  // until the next one
 };
+
+// Of a signal.
+enum class Recipient : std::uint8_t { gaspi_run, keeper, agent };
 
 enum class Parting : std::uint8_t {
   finished,  // gaspi_proc_term
@@ -84,6 +93,8 @@ struct Frame {
 class FrameReader {
  public:
   enum class Read { some, nothing_yet, end };
+
+  void append(ByteView bytes);
 
   // One read(2). An error counts as the end.
   Read read_from(int descriptor);

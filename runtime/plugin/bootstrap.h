@@ -20,7 +20,12 @@ class Bootstrap {
   enum class Report {
     failures_watched,  // the program has read its state vector since a rank died
     finished,          // this rank has left the job in good order: its exit is not a death
+    ignores_failures,  // the program has no way to read its state vector
+    // These two are repeated while a thread has waited in vain, with no timeout, for kBlockedAfter.
+    blocked,
+    only_thread_awaits_sender,  // and so no death can wake the program
   };
+  static constexpr std::chrono::milliseconds kBlockedAfter{1000};
 
   virtual ~Bootstrap() = default;
 

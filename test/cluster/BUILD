@@ -89,10 +89,11 @@ gasket_test(
     name = "other_launchers_test",
     srcs = ["other_launchers_test.cc"],
     data = [
+        ":ending_probe",
         ":probe",
         "//examples:heat",
     ] + [":mixed_" + mpi for mpi in MPIS],
-    deps = [":jobs"],
+    deps = [":slurm_daemons"],
 )
 
 gasket_binary(
@@ -102,15 +103,51 @@ gasket_binary(
     deps = ["//:gaspi"],
 )
 
+gasket_binary(
+    name = "ending_probe_without_states",
+    srcs = ["ending_probe.cc"],
+    deps = ["//:gaspi"],
+)
+
+gasket_binary(
+    name = "signal_probe",
+    srcs = ["signal_probe.c"],
+    deps = ["//:gaspi"],
+)
+
 gasket_library(
     name = "job_on_hosts",
     hdrs = ["job_on_hosts.h"],
-    data = [":ending_probe"],
+    data = [
+        ":ending_probe",
+        ":ending_probe_without_states",
+        ":signal_probe",
+    ],
     deps = [":jobs"],
 )
 
-gasket_test(
-    name = "interruption_test",
-    srcs = ["interruption_test.cc"],
+gasket_library(
+    name = "slurm_daemons",
+    srcs = ["slurm_daemons.cc"],
+    hdrs = ["slurm_daemons.h"],
+    deps = [":jobs"],
+)
+
+[gasket_test(
+    name = name,
+    srcs = [name + ".cc"],
     deps = [":job_on_hosts"],
+) for name in [
+    "interruption_test",
+    "signal_test",
+    "stdin_test",
+]]
+
+gasket_test(
+    name = "slurm_job_test",
+    srcs = ["slurm_job_test.cc"],
+    deps = [
+        ":job_on_hosts",
+        ":slurm_daemons",
+    ],
 )

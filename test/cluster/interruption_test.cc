@@ -1,4 +1,4 @@
-// Jobs that outlast an outage of the network.
+// Jobs that outlast an outage of the network, or a suspension.
 #include <thread>
 
 #include "test/cluster/job_on_hosts.h"
@@ -9,6 +9,21 @@ namespace {
 using namespace std::chrono_literals;
 
 using Outage = JobOnHosts;
+using Suspension = JobOnHosts;
+
+// SIGSTOP gives no warning. One host comes back later than the other.
+TEST_F(Suspension, OfEveryProcessLosesNoHost) {
+  Process launcher(job("node[0-1]", {signal_probe(), go_}, {{"GASPI_FAILURE_TIMEOUT", "2"}}));
+  ASSERT_TRUE(has_printed(launcher, "ready", 2));
+  send(SIGSTOP, all_processes());
+  std::this_thread::sleep_for(6s);
+  send(SIGCONT, processes_on(0));
+  send(SIGCONT, {launcher.id()});  // nsenter stops when its child does
+  std::this_thread::sleep_for(500ms);
+  send(SIGCONT, processes_on(1));
+  go();
+  EXPECT_THAT(launcher.finish(), Prints(signal_reports({})));
+}
 
 // TCP sends again after about 3 s, and then after 6.
 TEST_F(Outage, ShorterThanTheTimeoutLosesNoHost) {
@@ -19,6 +34,7 @@ TEST_F(Outage, ShorterThanTheTimeoutLosesNoHost) {
   cluster_->cut_off(1);
   std::this_thread::sleep_for(4s);
   cluster_->reconnect(1);
+  std::this_thread::sleep_for(2s);
   go();
   EXPECT_THAT(launcher.finish(), Exits(0));
 }

@@ -141,16 +141,19 @@ TEST(LauncherStatus, NamesAFailedRank) {
               Fails(137, "killed by signal 9"));
 }
 
-TEST(LauncherStatus, IsRankZerosWhenFailuresAreTolerated) {
+TEST(LauncherStatus, IsThatOfTheRanksThatFinishWhenFailuresAreTolerated) {
   const Words options = {"-n", "2", "--tolerate-failures", "--failure-grace", "0"};
-  EXPECT_THAT(run(script(options, "test $GASPI_RANK = 0 || exit 7; sleep 0.3; echo done")),
+  EXPECT_THAT(run(script(options, "test $GASPI_RANK = 1 || kill -9 $$; sleep 0.3; echo done")),
               Prints(Words{"done"}));
   EXPECT_THAT(run(script(options, "exit $((5 - 5 * GASPI_RANK))")), Exits(5));
+  EXPECT_THAT(run(script(options, "exit $((5 * GASPI_RANK))")), Exits(5));
+  EXPECT_THAT(run(script(options, "kill -9 $$")), Exits(137));
 }
 
 TEST(LauncherStatus, TimeoutEndsRanksThatIgnoreSignals) {
-  EXPECT_THAT(run(script({"-n", "2", "--timeout", "0.3"}, "trap '' TERM; sleep 1000")),
-              Fails(124, "time limit of 0.3 s"));
+  EXPECT_THAT(
+      run(script({"-n", "2", "--timeout", "0.3", "--kill-after", "1"}, "trap '' TERM; sleep 1000")),
+      Fails(124, "time limit of 0.3 s"));
 }
 
 TEST(LauncherSignals, ReachTheRanks) {

@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 
 #include "test/cluster/jobs.h"
+#include "test/cluster/slurm_daemons.h"
 
 namespace gasket::test {
 namespace {
@@ -123,47 +124,15 @@ TEST_F(Mpich, ALateRankIsAwaitedAndMentioned) {
 class Slurm : public OtherLauncher {
  protected:
   void SetUp() override {
-    prepare({"munged", "slurmctld", "slurmd", "srun"});
-    if (IsSkipped()) return;
-    const ScratchFolder& folder = cluster_->folder();
-    const std::string key = folder.write("munge.key", read_file(folder.path() + "/key"));
-    ::chmod(key.c_str(), 0600);
-    environment_["GASPI_SSH"] = "false";
-    environment_["SLURM_CONF"] = folder.write("slurm.conf", R"(
-        ClusterName=test
-        SlurmctldHost=node0
-        StateSaveLocation=/run/state
-        SlurmdSpoolDir=/run/spool
-        TmpFS=/run
-        ProctrackType=proctrack/linuxproc
-        SelectType=select/cons_tres
-        SlurmdParameters=config_overrides
-        MessageTimeout=60
-        MailProg=/bin/true
-        NodeName=node[0-1] CPUs=2
-        PartitionName=all Nodes=ALL Default=YES State=UP
-    )");
-    for (int host = 0; host < 2; ++host) {
-      cluster_->shell(host, text("mkdir /run/munge; munged --force --key-file={} "
-                                 "--log-file=/run/munge/log --seed-file=/run/munge/seed",
-                                 key));
-    }
-    for (const auto& [host, daemon] : {std::pair{0, "slurmctld"}, {0, "slurmd"}, {1, "slurmd"}}) {
-      daemons_.emplace_back(
-          cluster_->on(host, {{text("/usr/sbin/{}", daemon), "-D"}, environment_}));
-      ASSERT_TRUE(eventually([&] { return launch({"scontrol", "ping"}).status == 0; }));
-    }
-    ASSERT_TRUE(eventually([&] {
-      return launch({"sinfo", "-ho", "%D %t"}).out == "2 idle\n";
-    })) << daemons_.front().err()
-        << daemons_.back().err();
+    prepare(SlurmDaemons::programs());
+    if (!IsSkipped()) environment_ = daemons_.emplace(*cluster_).environment();
   }
 
   static Words srun(const std::string& protocol) {
     return {"srun", "-N2", "-n4", "--mpi=" + protocol};
   }
 
-  std::list<Process> daemons_;
+  std::optional<SlurmDaemons> daemons_;
 };
 
 TEST_F(Slurm, StartsProgramsDirectly) {
