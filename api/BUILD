@@ -26,6 +26,7 @@ gasket_library(
         ":headers",
         "//runtime",
         "//runtime/bootstrap",
+        "//runtime/diagnosis",
         "//runtime/print",
         "//runtime/topology",
     ],

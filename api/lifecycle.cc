@@ -1,5 +1,7 @@
 // From gaspi_proc_init to the end of the process.
 #include <pthread.h>
+#include <stdio_ext.h>
+#include <sys/stat.h>
 
 #include <cstdio>
 #include <cstdlib>
@@ -9,6 +11,9 @@
 #include "api/entry.h"
 #include "api/flavour.h"
 #include "runtime/bootstrap/select.h"
+#include "runtime/diagnosis/backtrace.h"
+#include "runtime/diagnosis/linked_calls.h"
+#include "runtime/diagnosis/long_waits.h"
 #include "runtime/startup.h"
 
 namespace gasket {
@@ -21,6 +26,7 @@ constexpr auto kTimeToLeaveAtExit = std::chrono::seconds(1);
 struct Instance {
   explicit Instance(const gaspi_config_t& config) : environment(device_preferences_of(config)) {
     environment.bootstrap = open_bootstrap(environment.loader, environment.services);
+    print_backtrace_on_crash(environment.bootstrap->rank());
     startup.emplace(environment, limits_of(config), preferred_network_of(config));
   }
 
@@ -60,6 +66,7 @@ Status initialize(const Deadline& deadline) {
   install_process_hooks();
   freeze_config(true);
   const gaspi_config_t config = current_config();
+  const bool single_threaded = thread_count() == 1;
   try {
     if (instance == nullptr) instance = new Instance(config);
     instance->runtime = instance->startup->advance(deadline);
@@ -69,6 +76,11 @@ Status initialize(const Deadline& deadline) {
   }
   if (!instance->runtime) return Status::timeout;
   instance->startup.reset();
+  if (!program_may_handle_failures()) {
+    instance->environment.bootstrap->report(Bootstrap::Report::ignores_failures);
+  }
+  // With threads of the program about, only the service thread is certain to be ours.
+  report_long_waits(*instance->runtime, single_threaded ? thread_count() - 1 : 1);
 
   const Runtime& runtime = *instance->runtime;
   if (config.net_info != 0 || config.dev_config.params.ofi.provider_info != 0) {
@@ -96,6 +108,16 @@ Status terminate(const Deadline& deadline) {
   if (!unused) instance = nullptr;
   end_instance();
   return delivered;
+}
+
+// A launcher's pipe would make stdio hold back the last lines before a crash. This runs before
+// main, so the program may still choose otherwise.
+[[gnu::constructor]] void buffer_output_by_lines() {
+  struct stat output {};
+  if (has_launcher() && ::fstat(STDOUT_FILENO, &output) == 0 && S_ISFIFO(output.st_mode) &&
+      ::__fbufsize(stdout) == 0) {
+    std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  }
 }
 
 // Runs after the program's static destructors, and before those of the plugins' libraries. Ending

@@ -1,5 +1,6 @@
 // Joins a job through the agent that gaspi_run has started on this host.
 
+#include <atomic>
 #include <mutex>
 
 #include "runtime/base/file_descriptor.h"
@@ -74,8 +75,15 @@ class AgentBootstrap final : public Bootstrap {
   }
 
   void report(Report what) override {
-    send(what == Report::finished ? Frame::of(Kind::leave, rank_, Parting::finished)
-                                  : Frame::of(Kind::failures_watched, rank_));
+    if (what == Report::finished) {
+      send(Frame::of(Kind::leave, rank_, Parting::finished));
+    } else if (what == Report::failures_watched) {
+      send(Frame::of(Kind::failures_watched, rank_));
+    } else if (what == Report::ignores_failures) {
+      send(Frame::of(Kind::ignores_failures, rank_));
+    } else if (const std::uint32_t round = unanswered_round_.exchange(0); round != 0) {
+      send(Frame::of(Kind::blocked, rank_, round, std::uint8_t(what == Report::blocked)));
+    }
   }
 
   bool kill(Rank victim) override { return send(Frame::of(Kind::kill, victim)); }
@@ -104,6 +112,8 @@ class AgentBootstrap final : public Bootstrap {
     reader.get_raw(2 * sizeof(Incarnation));
     if (frame.kind == Kind::death) {
       deaths_.push_back(frame.subject);
+    } else if (frame.kind == Kind::inquiry) {
+      unanswered_round_ = reader.get<std::uint32_t>();
     } else if (!refusal_.empty()) {
       return;
     } else if (frame.kind == Kind::refusal) {
@@ -129,6 +139,7 @@ class AgentBootstrap final : public Bootstrap {
   std::optional<std::vector<Bytes>> gathered_;
   std::string refusal_;
   std::vector<Rank> deaths_;
+  std::atomic<std::uint32_t> unanswered_round_{0};
 };
 
 }  // namespace

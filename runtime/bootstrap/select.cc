@@ -79,6 +79,12 @@ std::string plugin_for_environment() {
 
 }  // namespace
 
+bool has_launcher() {
+  return std::ranges::any_of(kKnownLaunchers, [](const KnownLauncher& launcher) {
+    return !variable(launcher.variable).empty();
+  });
+}
+
 std::unique_ptr<Bootstrap> open_bootstrap(const PluginLoader& loader, Services& services) {
   std::string name = lower_case(services.text_setting("GASPI_BOOTSTRAP"));
   if (name.empty()) {

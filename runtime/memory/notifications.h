@@ -20,7 +20,7 @@ class Notifications {
 
   Status wait_for_any(SegmentId id, std::uint32_t begin, std::uint32_t count, std::uint32_t& found,
                       const Deadline& deadline) {
-    return progress_.wait(deadline, [&]() GASKET_INLINE {
+    const auto check = [&]() GASKET_INLINE {
       const ReadSection section;
       const Segment* segment = segments_.find(id);
       if (segment == nullptr) return Status::bad_segment;
@@ -36,7 +36,8 @@ class Notifications {
       remote_order::acquire();
       found = begin + index;
       return Status::success;
-    });
+    };
+    return progress_.wait(deadline, check, Awaited::any_sender);
   }
 
   Status reset(SegmentId id, std::uint32_t notification, std::uint32_t& old_value) {

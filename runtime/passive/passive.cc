@@ -92,8 +92,8 @@ inline void Passive::transmit(Rank peer, std::uint32_t number, std::uint32_t rec
 
 Status Passive::receive(const Buffer& buffer, Rank& sender, const Deadline& deadline) {
   std::uint64_t receipt = 0;
-  const Status status =
-      progress_.wait(deadline, [&] { return take_letter(buffer, sender, receipt); });
+  const Status status = progress_.wait(
+      deadline, [&] { return take_letter(buffer, sender, receipt); }, Awaited::any_sender);
   if (receipt != 0) send_receipt(receipt);
   if (owed_receipt_.load(kRelaxed) != 0) progress_.attend();
   return status;

@@ -110,6 +110,9 @@ bool Progress::Waiter::pause_slowly() {
 
 // The first call only enlists, so that the caller checks once more and no wake-up is missed.
 void Progress::Waiter::sleep(Clock::duration limit) {
+  if (const auto& observer = progress_.long_wait_observer_; observer && deadline_.is_never()) {
+    observer(Clock::now() - idle_since_, awaited_);
+  }
   if (std::exchange(sleeping_, true)) {
     const timespec timeout = to_timespec(limit);
     ::syscall(SYS_futex, &progress_.activity_, FUTEX_WAIT_PRIVATE, seen_activity_, &timeout);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "runtime/base/deadline.h"
@@ -35,8 +36,9 @@ class ProgressSource {
 
 // What a wait is for.
 enum class Awaited {
-  data,     // may be a store to memory, which wakes nobody: spin, yield, then sleep briefly
-  control,  // the service thread brings it, and needs the core: sleep at once
+  data,        // may be a store to memory, which wakes nobody: spin, yield, then sleep briefly
+  any_sender,  // data from no particular rank, so that no failure ends the wait
+  control,     // the service thread brings it, and needs the core: sleep at once
 };
 
 // Polling and waiting, written once.
@@ -53,6 +55,12 @@ class Progress {
 
   // Before the service thread starts.
   void add(ProgressSource& source) { sources_.push_back(&source); }
+
+  // Before the program's first call. A thread that waits without a timeout calls `observer` before
+  // each sleep, with the time for which nothing has happened.
+  void on_long_wait(std::function<void(Clock::duration idle, Awaited)> observer) {
+    long_wait_observer_ = std::move(observer);
+  }
 
   // Calls `check` until it gives something other than Status::timeout, or the deadline passes.
   // Makes progress at least once before it times out.
@@ -103,7 +111,7 @@ class Progress {
         : progress_(progress),
           deadline_(deadline),
           awaited_(awaited),
-          spins_left_(awaited == Awaited::data && !deadline.is_test() && progress.crowding_ <= 1
+          spins_left_(awaited != Awaited::control && !deadline.is_test() && progress.crowding_ <= 1
                           ? kSpinsPerClockReading
                           : 0) {}
     Waiter(const Waiter&) = delete;
@@ -153,6 +161,7 @@ class Progress {
   EventLoop& events_;
   const double crowding_;
   std::vector<ProgressSource*> sources_;
+  std::function<void(Clock::duration, Awaited)> long_wait_observer_;
   std::atomic<Phase> phase_{Phase::running};
 
   // Since the service thread last looked.

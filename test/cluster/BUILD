@@ -138,6 +138,7 @@ gasket_library(
     srcs = [name + ".cc"],
     deps = [":job_on_hosts"],
 ) for name in [
+    "ending_test",
     "interruption_test",
     "signal_test",
     "stdin_test",

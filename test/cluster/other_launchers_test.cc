@@ -110,6 +110,14 @@ TEST_F(Mpich, ARankOutsideTheJobIsRefused) {
               HasSubstr("calls this process rank 1 of 1"));
 }
 
+TEST_F(Mpich, AWaitAfterARankHasLeftIsMentioned) {
+  environment_["GASPI_FAILURE_TIMEOUT"] = "2";
+  const Process job(cluster_->on(
+      0, {{"mpiexec.mpich", "-n", "2", runfile("test/cluster/ending_probe"), "leave", "block"},
+          environment_}));
+  EXPECT_TRUE(eventually([&] { return job.err().find("rank 1 has left") != std::string::npos; }));
+}
+
 TEST_F(Mpich, ALateRankIsAwaitedAndMentioned) {
   environment_["GASPI_FAILURE_TIMEOUT"] = "2";
   const std::string go = cluster_->folder().path() + "/go";
