@@ -25,14 +25,15 @@ TEST_F(Suspension, OfEveryProcessLosesNoHost) {
   EXPECT_THAT(launcher.finish(), Prints(signal_reports({})));
 }
 
-// TCP sends again after about 3 s, and then after 6.
 TEST_F(Outage, ShorterThanTheTimeoutLosesNoHost) {
+  // So that TCP sends again just before the outage ends, and next only after the timeout.
+  cluster_->shell(0, "ip route add 10.77.0.2 dev eth0 rto_min 2200ms");
   Process launcher(job("node1",
                        {"sh", "-c", "echo ready; until test -e $0; do sleep 0.1; done", go_},
-                       {{"GASPI_FAILURE_TIMEOUT", "5"}}));
+                       {{"GASPI_FAILURE_TIMEOUT", "4"}}));
   ASSERT_TRUE(has_printed(launcher, "ready"));
   cluster_->cut_off(1);
-  std::this_thread::sleep_for(4s);
+  std::this_thread::sleep_for(3s);
   cluster_->reconnect(1);
   std::this_thread::sleep_for(2s);
   go();
