@@ -43,6 +43,7 @@ class Agent {
 
   void run() {
     loop_.run_until([this] { return abandoned_ || (finishing_ && (!below_ || below_->empty())); });
+    signals_.end_witness();
     kill_descendants();
     if (ranks_) ranks_->drain_output();
     loop_.run_until([this] { return abandoned_ || parent_.all_sent(); });

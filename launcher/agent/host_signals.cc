@@ -28,18 +28,6 @@ void rename_process(std::string_view name) {
   if (size > name.size()) name.copy(program_invocation_name, name.size());
 }
 
-FileDescriptor start_witness() {
-  Pipe pipe = Pipe::open();
-  const pid_t agent = ::getpid();
-  if (checked(::fork(), "cannot start a process") == 0) {
-    die_with_parent(agent);
-    ::setpgid(0, 0);
-    rename_process("signal-witness");
-    ::_exit(report_signals(pipe.write_end, -1));  // it has no child
-  }
-  return std::move(pipe.read_end);
-}
-
 // False at the end of the pipe.
 bool read_reports(const FileDescriptor& pipe, const std::function<void(int)>& take) {
   std::uint8_t signal = 0;
@@ -73,6 +61,26 @@ HostSignals::HostSignals(EventLoop& loop, FileDescriptor from_keeper, Handlers h
       witness_readable_(loop.when_readable(from_witness_.get(), [this] { read_witness(); })) {
   make_non_blocking(from_keeper_);
   make_non_blocking(from_witness_);
+}
+
+FileDescriptor HostSignals::start_witness() {
+  Pipe pipe = Pipe::open();
+  const pid_t agent = ::getpid();
+  witness_ = checked(::fork(), "cannot start a process");
+  if (witness_ == 0) {
+    die_with_parent(agent);
+    ::setpgid(0, 0);
+    rename_process("signal-witness");
+    ::_exit(report_signals(pipe.write_end, -1));  // it has no child
+  }
+  return std::move(pipe.read_end);
+}
+
+void HostSignals::end_witness() {
+  // It may have been killed, and reaped with the ranks.
+  if (::waitpid(witness_, nullptr, WNOHANG) != 0) return;
+  ::kill(witness_, SIGKILL);
+  ::waitpid(witness_, nullptr, 0);
 }
 
 void HostSignals::read_keeper() {

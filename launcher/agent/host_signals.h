@@ -23,8 +23,11 @@ class HostSignals {
     Callback keeper_ended;
   };
 
-  // Starts the witness, which lives as long as this process.
+  // Starts the witness, which lives no longer than this process.
   HostSignals(EventLoop& loop, FileDescriptor from_keeper, Handlers handlers);
+
+  // Spares `kill_descendants` a search of /proc.
+  void end_witness();
 
   // Whether the ranks have lately received this signal directly. True once for each time.
   bool take_direct_delivery(int signal);
@@ -35,12 +38,14 @@ class HostSignals {
     Subscription expiry;
   };
 
+  FileDescriptor start_witness();
   void read_keeper();
   void read_witness();
 
   EventLoop& loop_;
   Handlers handlers_;
   FileDescriptor from_keeper_;
+  pid_t witness_ = 0;
   FileDescriptor from_witness_;
   std::list<Delivery> direct_deliveries_;
   SignalWatch own_signals_;
