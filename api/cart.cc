@@ -82,7 +82,7 @@ gaspi_return_t pgaspix_cart_create(gaspi_group_t group, gaspi_number_t num_dims,
     return grid;
   };
   return with_runtime([&](Runtime& runtime) {
-    return runtime.groups->use(group, GroupTable::Activity::extension, [&](Group& found) {
+    return runtime.groups->use(group, Activity::extension, [&](Group& found) {
       std::optional<Cart> made;
       const Status status = topology::create_cart(found, runtime.job, runtime.environment.services,
                                                   requested_grid, Deadline(timeout_ms), made);

@@ -9,7 +9,7 @@ using namespace gasket;
 
 namespace {
 
-using Activity = GroupTable::Activity;
+using Function = CollectiveCall::Function;
 
 // More than any address space holds, and small enough to multiply by a group's size.
 constexpr gaspi_size_t kMaxBuffer = gaspi_size_t(1) << 47;
@@ -38,7 +38,9 @@ Status allgather(Runtime& runtime, const void* send, void* receive, const Blocks
     if (status == Status::success)
       status = check_buffer(send, 0, blocks.size_of(group.team().self));
     if (status != Status::success) return status;
-    return group.allgather(as_buffer(send), as_buffer(receive), blocks, Deadline(timeout));
+    const Function function = blocks.sizes != nullptr ? Function::allgatherv : Function::allgather;
+    return group.allgather(function, as_buffer(send), as_buffer(receive), blocks,
+                           Deadline(timeout));
   });
 }
 
@@ -53,12 +55,12 @@ Status alltoall(Runtime& runtime, const void* send, const Blocks& send_blocks, v
   });
 }
 
-Status reduce(Runtime& runtime, const void* send, void* receive, std::size_t size,
+Status reduce(Runtime& runtime, const CollectiveCall& call, const void* send, void* receive,
               Reduction::Operation operation, gaspi_group_t id, const Deadline& deadline) {
   if (send == nullptr || receive == nullptr) return Status::null_pointer;
   return counted(Counter::reductions,
                  runtime.groups->use_in_turn(id, Activity::reduction, deadline, [&](Group& group) {
-                   return group.reduction().run({as_buffer(send), size}, as_buffer(receive),
+                   return group.reduction().run(call, as_buffer(send), as_buffer(receive),
                                                 operation, deadline);
                  }));
 }
@@ -128,10 +130,13 @@ gaspi_return_t pgaspi_allreduce(gaspi_pointer_t buffer_send, gaspi_pointer_t buf
                                 gaspi_datatype_t datatype, gaspi_group_t group,
                                 gaspi_timeout_t timeout_ms) {
   return with_runtime([&](Runtime& runtime) {
-    const std::optional<Kernel> kernel = Kernel::find(operation, datatype);
-    if (!kernel || num == 0 || num > runtime.limits.reduction_elements) return Status::bad_count;
-    return reduce(runtime, buffer_send, buffer_receive, num * kernel->element_size,
-                  {&*kernel, nullptr}, group, Deadline(timeout_ms));
+    const Kernel* kernel = Kernel::find(operation, datatype);
+    if (kernel == nullptr || num == 0 || num > runtime.limits.reduction_elements)
+      return Status::bad_count;
+    const auto call =
+        CollectiveCall::reduction(Function::allreduce, *kernel, num * kernel->element_size);
+    return reduce(runtime, call, buffer_send, buffer_receive, {kernel, nullptr}, group,
+                  Deadline(timeout_ms));
   });
 }
 GASKET_EXPORT(gaspi_allreduce);
@@ -146,13 +151,16 @@ gaspi_return_t pgaspi_allreduce_user(gaspi_pointer_t buffer_send, gaspi_pointer_
     if (num == 0) return Status::bad_count;
     if (element_size == 0 || element_size > runtime.limits.reduction_bytes / num)
       return Status::bad_size;
-    const auto call = [&](std::byte* one, std::byte* other, std::byte* result) {
+    const auto combine = [&](std::byte* one, std::byte* other, std::byte* result) {
       return Status(
           reduce_operation(one, other, result, reduce_state, num, element_size, timeout_ms));
     };
-    const Reduction::UserOperation operation = std::cref(call);
-    return reduce(runtime, buffer_send, buffer_receive, num * element_size, {nullptr, &operation},
-                  group, Deadline(timeout_ms));
+    const Reduction::UserOperation operation = std::cref(combine);
+    const CollectiveCall call{.function = Function::user_allreduce,
+                              .detail = std::uint32_t(element_size),
+                              .size = num * element_size};
+    return reduce(runtime, call, buffer_send, buffer_receive, {nullptr, &operation}, group,
+                  Deadline(timeout_ms));
   });
 }
 GASKET_EXPORT(gaspi_allreduce_user);
@@ -213,8 +221,8 @@ gaspi_return_t pgaspix_allreduce(const void* send, void* receive, gaspi_size_t c
                                  gaspi_operation_t operation, gaspi_datatype_t datatype,
                                  gaspi_group_t group, gaspi_timeout_t timeout_ms) {
   return with_runtime([&](Runtime& runtime) {
-    const std::optional<Kernel> kernel = Kernel::find(operation, datatype);
-    if (!kernel) return Status::bad_count;
+    const Kernel* kernel = Kernel::find(operation, datatype);
+    if (kernel == nullptr) return Status::bad_count;
     if (count > kMaxBuffer / kernel->element_size) return Status::bad_size;
     if (count != 0 && (send == nullptr || receive == nullptr)) return Status::null_pointer;
     return runtime.groups->use(group, Activity::extension, [&](Group& found) {

@@ -23,7 +23,7 @@ Status add_alone(Runtime& runtime, SegmentId id, const Segment::Shape& shape) {
 
 Status add_together(Runtime& runtime, SegmentId id, const Segment::Shape& shape,
                     gaspi_group_t group_id, gaspi_timeout_t timeout) {
-  return runtime.groups->use(group_id, GroupTable::Activity::setup, [&](Group& group) {
+  return runtime.groups->use(group_id, Activity::setup, [&](Group& group) {
     return group.create_segment(id, shape, Deadline(timeout));
   });
 }

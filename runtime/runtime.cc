@@ -28,7 +28,8 @@ Runtime::Runtime(Environment& surroundings, Founding founding)
       active_messages(job, routes, queues, messenger, receiver),
       passive(job, limits, progress, membership, segments, messenger, receiver),
       gather_inbox(channel),
-      pipes(membership, messenger, receiver) {
+      agreements(job, channel, membership),
+      pipes(membership, agreements, messenger, receiver) {
   segments.set_drain([this](const Segment& segment) { return queues.wait_until_unused(segment); });
   progress.add(routes);
   progress.add(queues);
@@ -44,7 +45,7 @@ Runtime::Runtime(Environment& surroundings, Founding founding)
   try {
     routes.open(founding.local_transport, founding.network_transport, receiver);
     groups.emplace(Group::Context{job, limits, progress, channel, membership, routes, directory,
-                                  segments, queues, messenger, gather_inbox, pipes},
+                                  segments, queues, messenger, gather_inbox, agreements, pipes},
                    founding.hosts_share_memory);
     service_.emplace(events, progress, routes.descriptors(),
                      [this] { channel.break_down(ENOMEM); });

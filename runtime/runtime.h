@@ -66,6 +66,7 @@ class Runtime {
   ActiveMessages active_messages;
   Passive passive;
   GatherInbox gather_inbox;
+  AgreementTable agreements;
   Pipes pipes;
   std::optional<GroupTable> groups;
 

@@ -9,7 +9,7 @@ namespace gasket {
         return status;
       }
     }
-    if (!walk_.begin()) return Status::error;
+    if (!walk_.begin({CollectiveCall::Function::barrier})) return Status::error;
   }
 
   // Odd, so never 0. A partner may already be one barrier further. Half of a new stamp over an old
@@ -20,8 +20,8 @@ namespace gasket {
   const auto take = [&](const Mailboxes::Step& step, std::size_t index) GASKET_INLINE {
     return mailboxes_.look(step.sources[index], Mailboxes::kBarrierBank, 0).stamp - stamp <= 2;
   };
-  return walk_.end(
-      progress_.wait(deadline, [&]() GASKET_INLINE { return walk_.advance(send, take); }));
+  return walk_.end(progress_.wait(
+      deadline, [&]() GASKET_INLINE { return walk_.advance(send, take, deadline); }));
 }
 
 // The standard does not promise it, but programs written for GPI-2 rely on it.

@@ -6,13 +6,13 @@ namespace gasket {
 
 class Barrier {
  public:
-  Barrier(Progress& progress, Membership& membership, QueueSet& queues, const Team& team,
-          Mailboxes& mailboxes)
+  Barrier(Progress& progress, QueueSet& queues, const Team& team, Mailboxes& mailboxes,
+          const Vigil& vigil)
       : progress_(progress),
         queues_(queues),
         team_(team),
         mailboxes_(mailboxes),
-        walk_(membership, team, mailboxes) {}
+        walk_(mailboxes, vigil) {}
 
   bool under_way() const { return walk_.under_way() || flush_; }
   Status run(const Deadline& deadline);

@@ -20,25 +20,25 @@ std::optional<Bytes> GatherInbox::take(std::uint64_t group_key, std::uint64_t se
   return message ? std::optional(std::move(message.mapped())) : std::nullopt;
 }
 
-Status Gather::run(ByteView entry, const Deadline& deadline) {
+Status Gather::run(const CollectiveCall& call, ByteView entry, const Deadline& deadline) {
   if (!under_way_) {
-    if (!vigil_.begin()) return Status::error;
-    ++sequence_;
+    if (!vigil_.begin(call)) return Status::error;
     step_ = sources_taken_ = 0;
     step_sent_ = false;
     gathered_.assign(entry.begin(), entry.end());
   }
   const Status status = progress_.wait(
-      deadline, [this] { return advance(); }, Awaited::control);
+      deadline, [&] { return advance(deadline); }, Awaited::control);
   under_way_ = status == Status::timeout;
   return status;
 }
 
-Status Gather::advance() {
+Status Gather::advance(const Deadline& deadline) {
+  const std::uint64_t sequence = vigil_.call().sequence;
   for (; step_ < team_.plan.size(); ++step_, step_sent_ = false, sources_taken_ = 0) {
     const PlanStep& step = team_.plan[step_];
     if (!std::exchange(step_sent_, true)) {
-      const Bytes message = ByteWriter().put(team_.key).put(sequence_).put_raw(gathered_).take();
+      const Bytes message = ByteWriter().put(team_.key).put(sequence).put_raw(gathered_).take();
       for (const PlanLink& target : step.targets) {
         channel_.send(team_.ranks[target.member], Topic::gather, message);
       }
@@ -46,8 +46,8 @@ Status Gather::advance() {
     }
     for (; sources_taken_ < step.sources.size(); ++sources_taken_) {
       const Rank sender = team_.ranks[step.sources[sources_taken_].member];
-      const std::optional<Bytes> entries = inbox_.take(team_.key, sequence_, sender);
-      if (!entries) return vigil_.stuck_on(sender);
+      const std::optional<Bytes> entries = inbox_.take(team_.key, sequence, sender);
+      if (!entries) return vigil_.stuck_on(sender, deadline);
       if (step.replaces) gathered_.clear();
       gathered_.insert(gathered_.end(), entries->begin(), entries->end());
     }
@@ -56,7 +56,7 @@ Status Gather::advance() {
   for (const PlanStep& step : team_.plan) {
     for (const PlanLink& target : step.targets) {
       const Rank peer = team_.ranks[target.member];
-      if (!channel_.has_sent_all(peer)) return vigil_.stuck_on(peer);
+      if (!channel_.has_sent_all(peer)) return vigil_.stuck_on(peer, deadline);
     }
   }
   return Status::success;

@@ -5,7 +5,7 @@
 #include <optional>
 #include <tuple>
 
-#include "runtime/collective/team.h"
+#include "runtime/collective/vigil.h"
 
 namespace gasket {
 
@@ -25,20 +25,17 @@ class GatherInbox {
 // a segment use it, because they come before the memory that other collectives need.
 class Gather {
  public:
-  Gather(Progress& progress, Channel& channel, Membership& membership, GatherInbox& inbox,
-         const Team& team)
-      : progress_(progress),
-        channel_(channel),
-        inbox_(inbox),
-        team_(team),
-        vigil_(membership, team) {}
+  Gather(Progress& progress, Channel& channel, GatherInbox& inbox, const Team& team,
+         const Vigil& vigil)
+      : progress_(progress), channel_(channel), inbox_(inbox), team_(team), vigil_(vigil) {}
 
   bool under_way() const { return under_way_; }
 
   // `entry` counts only in the call that starts it. The result is in no particular order.
   template <Plain Entry>
-  Status run(const Entry& entry, std::vector<Entry>& entries, const Deadline& deadline) {
-    const Status status = run(bytes_of(entry), deadline);
+  Status run(const CollectiveCall& call, const Entry& entry, std::vector<Entry>& entries,
+             const Deadline& deadline) {
+    const Status status = run(call, bytes_of(entry), deadline);
     if (status != Status::success) return status;
     ByteReader reader(gathered_);
     entries.resize(team_.size());
@@ -48,8 +45,8 @@ class Gather {
   }
 
  private:
-  Status run(ByteView entry, const Deadline& deadline);
-  Status advance();
+  Status run(const CollectiveCall& call, ByteView entry, const Deadline& deadline);
+  Status advance(const Deadline& deadline);
 
   Progress& progress_;
   Channel& channel_;
@@ -57,7 +54,6 @@ class Gather {
   const Team& team_;
   Vigil vigil_;
   bool under_way_ = false;
-  std::uint64_t sequence_ = 0;
   std::size_t step_ = 0;
   bool step_sent_ = false;
   std::size_t sources_taken_ = 0;

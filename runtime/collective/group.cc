@@ -5,6 +5,8 @@
 namespace gasket {
 namespace {
 
+using Function = CollectiveCall::Function;
+
 // Telling every member of a deletion takes a connection to each. In larger groups, one that has
 // never used the segment learns of it from its first request.
 constexpr Member kLargestInformedGroup = 16;
@@ -20,20 +22,34 @@ struct SegmentEntry {
   SegmentDescriptor descriptor;
 };
 
+// Continues `checksum` over a list with an entry for each member, if there is one.
+std::uint64_t checksum_of(const std::uint64_t* list, Member members, std::uint64_t checksum = 0) {
+  for (Member member = 0; list != nullptr && member < members; ++member) {
+    checksum = (checksum + list[member] + 1) * 0x9e3779b97f4a7c15;
+    checksum ^= checksum >> 32;
+  }
+  return checksum;
+}
+
+std::uint64_t checksum_of(const Blocks& blocks, Member members, std::uint64_t checksum = 0) {
+  return checksum_of(blocks.offsets, members, checksum_of(blocks.sizes, members, checksum));
+}
+
 }  // namespace
 
 Group::Group(const Context& context, std::uint8_t id, Team members)
     : context_(context),
       team_(std::move(members)),
-      gather_(context.progress, context.channel, context.membership, context.gather_inbox, team_),
+      agreement_(context.agreements.open(team_.key)),
+      gather_(context.progress, context.channel, context.gather_inbox, team_, make_vigil()),
       mailboxes_(context.routes, context.channel, context.directory, context.messenger,
                  context.limits.job_reduction_bytes),
-      barrier_(context.progress, context.membership, context.queues, team_, mailboxes_),
-      reduction_(context.progress, context.membership, team_, mailboxes_,
-                 Mailboxes::kReductionBanks, context.limits.job_reduction_bytes),
-      short_reduction_(context.progress, context.membership, team_, mailboxes_,
-                       Mailboxes::kShortReductionBanks, Mailboxes::kMaxInlinePayload),
-      scheduled_(context.progress, context.channel, context.membership, context.pipes, team_) {
+      barrier_(context.progress, context.queues, team_, mailboxes_, make_vigil()),
+      reduction_(context.progress, mailboxes_, make_vigil(), Mailboxes::kReductionBanks,
+                 context.limits.job_reduction_bytes),
+      short_reduction_(context.progress, mailboxes_, make_vigil(), Mailboxes::kShortReductionBanks,
+                       Mailboxes::kMaxInlinePayload),
+      scheduled_(context.progress, context.channel, context.pipes, team_, make_vigil()) {
   const Segment::Shape shape{Segment::Shape::Kind::window,
                              Mailboxes::window_size(context.limits.job_reduction_bytes)};
   context.segments.add(kFirstWindow + id, shape, window_);
@@ -42,7 +58,8 @@ Group::Group(const Context& context, std::uint8_t id, Team members)
 Status Group::commit(const Deadline& deadline) {
   if (committed_) return Status::success;
   std::vector<WindowEntry> entries;
-  const Status status = gather_.run(WindowEntry{team_.self, window_.name}, entries, deadline);
+  const Status status =
+      gather_.run({Function::commit}, WindowEntry{team_.self, window_.name}, entries, deadline);
   if (status != Status::success) return status;
   std::vector<SegmentName> windows(team_.size());
   for (const WindowEntry& entry : entries) windows.at(entry.member) = entry.window;
@@ -56,6 +73,7 @@ void Group::withdraw() {
       short_reduction_.under_way() || scheduled_.under_way()) {
     context_.membership.abandon_group(team_.key);
   }
+  context_.agreements.close(team_.key);
   // A timed-out creation has nobody left to finish it.
   if (committed_ && gather_.under_way() && creation_.status == Status::success)
     context_.segments.remove(creation_.id);
@@ -83,7 +101,8 @@ Status Group::create_segment(SegmentId id, const Segment::Shape& shape, const De
   }
 
   std::vector<SegmentEntry> entries;
-  Status status = gather_.run(SegmentEntry{team_.self, creation_.status, creation_.descriptor},
+  Status status = gather_.run({Function::create_segment},
+                              SegmentEntry{team_.self, creation_.status, creation_.descriptor},
                               entries, deadline);
   if (status == Status::timeout) return status;
   if (creation_.status != Status::success) return creation_.status;
@@ -116,15 +135,20 @@ Status Group::run_scheduled(const ScheduledCollective::Identity& identity, Make 
 Status Group::broadcast(std::span<std::byte> buffer, Rank root, const Deadline& deadline) {
   const std::optional<Member> member = team_.find(root);
   if (!member) return Status::bad_rank;
+  const CollectiveCall call{.function = Function::broadcast, .detail = root, .size = buffer.size()};
   return run_scheduled(
-      {"broadcast", nullptr, buffer.data(), buffer.size(), root},
+      {call, nullptr, buffer.data()},
       [&](Schedule& schedule) { schedule.make_broadcast(*member, buffer); }, {}, deadline);
 }
 
-Status Group::allgather(const std::byte* input, std::byte* output, const Blocks& blocks,
-                        const Deadline& deadline) {
+Status Group::allgather(Function function, const std::byte* input, std::byte* output,
+                        const Blocks& blocks, const Deadline& deadline) {
+  const CollectiveCall call{
+      .function = function,
+      .detail = std::uint32_t(checksum_of(blocks.sizes, team_.size())),
+      .size = blocks.sizes != nullptr ? blocks.total(team_.size()) : blocks.size};
   return run_scheduled(
-      {"allgather", input, output, blocks.size, 0, blocks.sizes != nullptr},
+      {call, input, output, checksum_of(blocks, team_.size())},
       [&](Schedule& schedule) { schedule.make_allgather(input, output, blocks); }, {}, deadline);
 }
 
@@ -132,8 +156,13 @@ Status Group::alltoall(const std::byte* input, const Blocks& input_blocks, std::
                        const Blocks& output_blocks, const Deadline& deadline) {
   if (input_blocks.size_of(team_.self) != output_blocks.size_of(team_.self))
     return Status::bad_size;
+  const CollectiveCall call{
+      .function = input_blocks.sizes != nullptr ? Function::alltoallv : Function::alltoall,
+      .size = input_blocks.size};
+  const std::uint64_t lists =
+      checksum_of(output_blocks, team_.size(), checksum_of(input_blocks, team_.size()));
   return run_scheduled(
-      {"alltoall", input, output, input_blocks.size, 0, input_blocks.sizes != nullptr},
+      {call, input, output, lists},
       [&](Schedule& schedule) {
         schedule.make_alltoall(input, input_blocks, output, output_blocks);
       },
@@ -142,11 +171,12 @@ Status Group::alltoall(const std::byte* input, const Blocks& input_blocks, std::
 
 Status Group::allreduce(ByteView input, std::byte* output, const Kernel& kernel,
                         const Deadline& deadline) {
+  const auto call = CollectiveCall::reduction(Function::extended_allreduce, kernel, input.size());
   if (input.size() <= Mailboxes::kMaxInlinePayload && !input.empty() && !scheduled_.under_way()) {
-    return short_reduction_.run(input, output, {&kernel, nullptr}, deadline);
+    return short_reduction_.run(call, input.data(), output, {&kernel, nullptr}, deadline);
   }
   return run_scheduled(
-      {"allreduce", input.data(), output, input.size()},
+      {call, input.data(), output},
       [&](Schedule& schedule) { schedule.make_allreduce(input, output); }, kernel, deadline);
 }
 

@@ -25,6 +25,7 @@ class Group {
     QueueSet& queues;
     Messenger& messenger;
     GatherInbox& gather_inbox;
+    AgreementTable& agreements;
     Pipes& pipes;
   };
 
@@ -47,8 +48,9 @@ class Group {
   Reduction& reduction() { return reduction_; }
 
   Status broadcast(std::span<std::byte> buffer, Rank root, const Deadline& deadline);
-  Status allgather(const std::byte* input, std::byte* output, const Blocks& blocks,
-                   const Deadline& deadline);
+  // `function` is the program's call, of which this may be only a part.
+  Status allgather(CollectiveCall::Function function, const std::byte* input, std::byte* output,
+                   const Blocks& blocks, const Deadline& deadline);
   Status alltoall(const std::byte* input, const Blocks& input_blocks, std::byte* output,
                   const Blocks& output_blocks, const Deadline& deadline);
   Status allreduce(ByteView input, std::byte* output, const Kernel& kernel,
@@ -65,12 +67,14 @@ class Group {
   };
 
   SegmentId window_id() const { return window_.name.id; }
+  Vigil make_vigil() const { return {context_.membership, team_, *agreement_}; }
   template <typename Make>
   Status run_scheduled(const ScheduledCollective::Identity& identity, Make make,
                        const Kernel& kernel, const Deadline& deadline);
 
   const Context context_;
   const Team team_;
+  const std::shared_ptr<Agreement> agreement_;
   SegmentDescriptor window_{};
   bool committed_ = false;
   Gather gather_;

@@ -13,9 +13,6 @@ namespace gasket {
 // This rank's groups, by their local ids.
 class GroupTable {
  public:
-  // At most one thread at a time may be in each of these on a group.
-  enum class Activity { setup, barrier, reduction, extension, count };
-
   // Makes the group of all ranks.
   GroupTable(const Group::Context& context, bool shares_memory);
 

@@ -48,19 +48,20 @@ GASKET_VECTOR_CLONES void reduce(const std::byte* one, const std::byte* other, s
   }
 }
 
-template <typename T>
-constexpr std::array<Kernel, 3> kKernelsOf = {
-    {{reduce<Min, T>, sizeof(T)}, {reduce<Max, T>, sizeof(T)}, {reduce<Sum, T>, sizeof(T)}}};
+template <typename T, std::uint8_t kType>
+constexpr std::array<Kernel, 3> kKernelsOf = {{{reduce<Min, T>, sizeof(T), 0, kType},
+                                               {reduce<Max, T>, sizeof(T), 1, kType},
+                                               {reduce<Sum, T>, sizeof(T), 2, kType}}};
 
-constexpr std::array kKernels = {kKernelsOf<std::int32_t>, kKernelsOf<std::uint32_t>,
-                                 kKernelsOf<float>,        kKernelsOf<double>,
-                                 kKernelsOf<std::int64_t>, kKernelsOf<std::uint64_t>};
+constexpr std::array kKernels = {kKernelsOf<std::int32_t, 0>, kKernelsOf<std::uint32_t, 1>,
+                                 kKernelsOf<float, 2>,        kKernelsOf<double, 3>,
+                                 kKernelsOf<std::int64_t, 4>, kKernelsOf<std::uint64_t, 5>};
 
 }  // namespace
 
-std::optional<Kernel> Kernel::find(unsigned operation, unsigned type) {
-  if (type >= kKernels.size() || operation >= kKernels[type].size()) return std::nullopt;
-  return kKernels[type][operation];
+const Kernel* Kernel::find(unsigned operation, unsigned type) {
+  if (type >= kKernels.size() || operation >= kKernels[type].size()) return nullptr;
+  return &kKernels[type][operation];
 }
 
 }  // namespace gasket

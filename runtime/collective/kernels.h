@@ -1,18 +1,20 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
+#include <cstdint>
 
 namespace gasket {
 
 // A built-in reduction, element by element. The pointers need no alignment, and `result` may be
 // either operand.
 struct Kernel {
-  // The numbers of gaspi_operation_t and gaspi_datatype_t; nothing if they are none.
-  static std::optional<Kernel> find(unsigned operation, unsigned type);
+  // The numbers of gaspi_operation_t and gaspi_datatype_t; null if they are none.
+  static const Kernel* find(unsigned operation, unsigned type);
 
   void (*apply)(const std::byte* one, const std::byte* other, std::byte* result, std::size_t bytes);
   std::size_t element_size;
+  std::uint8_t operation;
+  std::uint8_t type;
 };
 
 }  // namespace gasket

@@ -4,7 +4,7 @@ namespace gasket {
 
 std::size_t Mailboxes::window_size(std::size_t max_payload) {
   if (max_payload <= kMaxInlinePayload) return kLongPayloads;
-  return kLongPayloads + 2 * kPlanSlots * round_up(max_payload, kCacheSeparation);
+  return kLongPayloads + 2 * kPlanSlots * long_stride(max_payload);
 }
 
 void Mailboxes::open(const Team& team, const Segment& window,
@@ -30,6 +30,19 @@ void Mailboxes::open(const Team& team, const Segment& window,
       step.sources.push_back({team.ranks[member], slot, windows[member], paired, window.data()});
     }
   }
+}
+
+void Mailboxes::send_message(const Link& link, const Place& place, std::uint32_t checksum,
+                             ByteView payload, Notice notice) const {
+  if (payload.size() > kMaxInlinePayload) {
+    messenger_.write(link.peer, link.window, place.checksum(), bytes_of(checksum), {});
+    return messenger_.write(link.peer, link.window, place.payload, payload, notice);
+  }
+  std::array<std::byte, sizeof checksum + kMaxInlinePayload> joined;
+  std::memcpy(joined.data(), &checksum, sizeof checksum);
+  copy_bytes(joined.data() + sizeof checksum, payload.data(), payload.size());
+  messenger_.write(link.peer, link.window, place.checksum(),
+                   {joined.data(), sizeof checksum + payload.size()}, notice);
 }
 
 std::optional<Rank> Mailboxes::attach_partners() {

@@ -49,7 +49,7 @@ class Mailboxes {
         channel_(channel),
         directory_(directory),
         messenger_(messenger),
-        long_stride_(round_up(max_payload, kCacheSeparation)) {}
+        long_stride_(long_stride(max_payload)) {}
 
   // `windows` has each member's, in the order of the team.
   void open(const Team& team, const Segment& window, const std::vector<SegmentName>& windows);
@@ -63,30 +63,43 @@ class Mailboxes {
 
   std::vector<Step>& steps() { return steps_; }
 
-  // `stamp` must not be 0.
-  void send(const Link& link, Bank bank, ByteView payload, std::uint32_t stamp) const {
+  // `stamp` must not be 0. `checksum` is that of the sender's call.
+  void send(const Link& link, Bank bank, std::uint32_t checksum, ByteView payload,
+            std::uint32_t stamp) const {
     const Place place = locate(link, bank, payload.size());
-    const Notice notice{std::uint32_t(place.stamp / sizeof(Notification)), stamp};
     if (link.memory == nullptr)
-      return messenger_.write(link.peer, link.window, place.payload, payload, notice);
+      return send_message(link, place, checksum, payload, place.notice(stamp));
+    std::memcpy(link.memory + place.checksum(), &checksum, sizeof checksum);
     copy_bytes(link.memory + place.payload, payload.data(), payload.size());
-    notice.store_in(reinterpret_cast<Notification*>(link.memory));
+    place.notice(stamp).store_in(reinterpret_cast<Notification*>(link.memory));
   }
 
   // False if it must be sent again. A link that has taken a message keeps to messages, since the
   // device could overtake one. A device may show half of a stamp.
   [[gnu::always_inline]] bool send_barrier_stamp(Link& link, std::uint32_t stamp) const {
+    const Place place = locate(link, kBarrierBank, 0);
     if (link.by_device) {
-      const Inlined outcome = messenger_.write_inline(
-          link.peer, link.window, locate(link, kBarrierBank, 0).stamp, bytes_of(stamp));
+      const Inlined outcome =
+          messenger_.write_inline(link.peer, link.window, place.stamp, bytes_of(stamp));
       if (outcome != Inlined::never) return outcome == Inlined::posted;
       link.by_device = false;
     }
-    send(link, kBarrierBank, {}, stamp);
+    if (link.memory == nullptr) {
+      messenger_.write(link.peer, link.window, place.payload, {}, place.notice(stamp));
+    } else {
+      place.notice(stamp).store_in(reinterpret_cast<Notification*>(link.memory));
+    }
     return true;
   }
 
   struct Mail {
+    // Once the stamp has come. A sender with another size may have left an old one here.
+    std::uint32_t checksum() const {
+      std::uint32_t value;
+      std::memcpy(&value, payload - sizeof value, sizeof value);
+      return value;
+    }
+
     std::uint32_t stamp;
     std::byte* payload;
   };
@@ -115,7 +128,17 @@ class Mailboxes {
   static constexpr std::size_t kLongPayloads =
       kPairedLines + (kBarrierBank / 2 + 1) * kPlanSlots * kCacheSeparation;
 
+  static std::size_t long_stride(std::size_t max_payload) {
+    return round_up(kLine + max_payload, kCacheSeparation);
+  }
+
   struct Place {
+    // Next to the payload, so that one write carries both.
+    std::size_t checksum() const { return payload - sizeof(std::uint32_t); }
+    Notice notice(std::uint32_t value) const {
+      return {std::uint32_t(stamp / sizeof(Notification)), value};
+    }
+
     std::size_t stamp;
     std::size_t payload;  // aligned for any type that it could be an array of, up to a cache line
   };
@@ -129,10 +152,12 @@ class Mailboxes {
     if (bank == kBarrierBank) return {link.slot * kCacheSeparation, link.slot * kCacheSeparation};
     const std::size_t index = bank * kPlanSlots + link.slot;
     const std::size_t stamp = kWindowHead + index * kStride;
-    if (size > kMaxInlinePayload) return {stamp, kLongPayloads + index * long_stride_};
+    if (size > kMaxInlinePayload) return {stamp, kLongPayloads + index * long_stride_ + kLine};
     return {stamp, stamp + (size <= kLine / 2 ? kLine / 2 : kLine)};
   }
 
+  void send_message(const Link& link, const Place& place, std::uint32_t checksum, ByteView payload,
+                    Notice notice) const;
   std::optional<Rank> attach_partners();
 
   const Routes& routes_;

@@ -4,7 +4,7 @@
 #include <deque>
 #include <map>
 
-#include "runtime/collective/kernels.h"
+#include "runtime/collective/agreement.h"
 #include "runtime/collective/schedule.h"
 #include "runtime/queue/receiver.h"
 
@@ -18,19 +18,21 @@ class Pipes {
   // One move under way.
   struct Flow {
     Move move;
+    const NumberedCall* call;
     const Kernel* kernel;
     Rank peer;
     bool started = false;
     std::size_t done = 0;
-    std::atomic<Status> status{Status::timeout};
+    std::atomic<bool> finished{false};  // never, if it meets a send that does not match
   };
 
-  Pipes(Membership& membership, Messenger& messenger, Receiver& receiver);
+  Pipes(Membership& membership, AgreementTable& agreements, Messenger& messenger,
+        Receiver& receiver);
 
   // Sends what it can without waiting. Returns whether that was anything.
   bool send(std::uint64_t group_key, Flow& flow);
 
-  // The flow must stay where it is until its status changes, or until `close`.
+  // The flow must stay where it is until it has finished, or until `close`.
   void receive(std::uint64_t group_key, Flow& flow);
 
   void close(std::uint64_t group_key);
@@ -40,6 +42,7 @@ class Pipes {
 
  private:
   struct Start {
+    NumberedCall call;
     std::uint64_t total;
     Bytes bytes;
   };
@@ -52,21 +55,19 @@ class Pipes {
     bool has_gap = false;
     Flow* receiving = nullptr;
     std::deque<Start> early;
+    std::shared_ptr<Agreement> agreement;  // from the first message that arrives
   };
 
   void handle(Rank sender, ByteReader body);
   void grant(std::uint64_t group_key, Rank peer, Pipe& pipe);
-  static void deliver(Pipe& pipe, std::uint64_t total, ByteView bytes);
+  static void deliver(Pipe& pipe, const NumberedCall& call, std::uint64_t total, ByteView bytes);
   std::size_t start_size(Rank peer) const;
 
   Membership& membership_;
+  AgreementTable& agreements_;
   Messenger& messenger_;
   SpinLock lock_;
   std::map<std::pair<std::uint64_t, Rank>, Pipe> pipes_;
-
-  // A grant can arrive after its group is deleted, and must not bring the pipe back.
-  std::array<std::optional<std::uint64_t>, 64> lately_closed_;
-  std::size_t closings_ = 0;
 };
 
 }  // namespace gasket

@@ -2,42 +2,45 @@
 
 namespace gasket {
 
-Status Reduction::run(ByteView input, std::byte* output, Operation operation,
-                      const Deadline& deadline) {
+Status Reduction::run(const CollectiveCall& call, const std::byte* input, std::byte* output,
+                      Operation operation, const Deadline& deadline) {
   if (!walk_.under_way()) {
     if (buffers_.data() == nullptr) [[unlikely]]
       buffers_ = Mapping::anonymous(3 * stride_);
-    if (!walk_.begin()) return Status::error;
-    size_ = input.size();
-    value_ = input_ = input.data();
+    if (!walk_.begin(call)) return Status::error;
+    checksum_ = walk_.call().checksum();
+    value_ = input_ = input;
     partial_ = nullptr;
     operands_taken_ = 0;
     outcome_ = Status::success;
     // The program's operation may scribble on its operands.
     if (operation.user != nullptr) capture_input();
-  } else if (input.size() != size_) {
+  } else if (call.size != size()) {
     return Status::collective_active;
   }
 
   const auto send = [&](const Mailboxes::Link& link) {
-    mailboxes_.send(link, bank(), {value_, size_}, stamp() | (outcome_ == Status::success ? 0 : 1));
+    mailboxes_.send(link, bank(), checksum_, {value_, size()},
+                    stamp() | (outcome_ == Status::success ? 0 : 1));
     return true;
   };
   const auto take_source = [&](const Mailboxes::Step& step, std::size_t index) {
     return take(step, index, operation);
   };
-  const Status status =
-      walk_.end(progress_.wait(deadline, [&] { return walk_.advance(send, take_source); }));
+  const Status status = walk_.end(
+      progress_.wait(deadline, [&] { return walk_.advance(send, take_source, deadline); }));
   if (status == Status::timeout) capture_input();
   if (status != Status::success) return status;
-  if (outcome_ == Status::success && value_ != output) copy_bytes(output, value_, size_);
+  if (outcome_ == Status::success && value_ != output) copy_bytes(output, value_, size());
   return outcome_;
 }
 
 // Combines one source's value, and this member's own where it belongs before or after that.
 bool Reduction::take(const Mailboxes::Step& step, std::size_t index, Operation operation) {
-  const auto [arrived, payload] = mailboxes_.look(step.sources[index], bank(), size_);
-  if ((arrived & ~1U) != stamp()) return false;
+  const Mailboxes::Mail mail = mailboxes_.look(step.sources[index], bank(), size());
+  const auto [arrived, payload] = mail;
+  // The value of another call stalls this one, and the stall report finds the difference.
+  if ((arrived & ~1U) != stamp() || mail.checksum() != checksum_) return false;
   if (arrived != stamp() && outcome_ == Status::success) outcome_ = Status::error;
 
   if (step.replaces) {
@@ -66,7 +69,7 @@ bool Reduction::accumulate(const std::byte* operand, Operation operation) {
   }
   std::byte* result = spare_buffer();
   if (operation.kernel != nullptr) {
-    operation.kernel->apply(partial_, operand, result, size_);
+    operation.kernel->apply(partial_, operand, result, size());
   } else {
     const Status status = (*operation.user)(const_cast<std::byte*>(partial_),
                                             const_cast<std::byte*>(operand), result);
@@ -87,7 +90,7 @@ void Reduction::capture_input() {
   const std::byte* input = std::exchange(input_, nullptr);
   if (input == nullptr || value_ != input) return;
   std::byte* copy = spare_buffer();
-  std::memcpy(copy, input, size_);
+  std::memcpy(copy, input, size());
   if (partial_ == input) partial_ = copy;
   value_ = copy;
 }

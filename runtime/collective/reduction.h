@@ -20,17 +20,18 @@ class Reduction {
     const UserOperation* user;
   };
 
-  Reduction(Progress& progress, Membership& membership, const Team& team, Mailboxes& mailboxes,
+  Reduction(Progress& progress, Mailboxes& mailboxes, const Vigil& vigil,
             Mailboxes::Bank first_bank, std::size_t max_size)
       : progress_(progress),
         mailboxes_(mailboxes),
         first_bank_(first_bank),
         stride_(round_up(max_size, kCacheSeparation)),
-        walk_(membership, team, mailboxes) {}
+        walk_(mailboxes, vigil) {}
 
   bool under_way() const { return walk_.under_way(); }
 
-  Status run(ByteView input, std::byte* output, Operation operation, const Deadline& deadline);
+  Status run(const CollectiveCall& call, const std::byte* input, std::byte* output,
+             Operation operation, const Deadline& deadline);
 
  private:
   bool take(const Mailboxes::Step& step, std::size_t index, Operation operation);
@@ -38,6 +39,7 @@ class Reduction {
   std::byte* spare_buffer() const;
   void capture_input();
 
+  std::size_t size() const { return walk_.call().call.size; }
   Mailboxes::Bank bank() const { return first_bank_ + walk_.round() % 2; }
   // Never 0. The lowest bit says that the program's operation has failed on some member.
   std::uint32_t stamp() const { return walk_.round() << 2 | 2; }
@@ -49,7 +51,7 @@ class Reduction {
   Walk walk_;
   Mapping buffers_;  // three, made at first use
 
-  std::size_t size_ = 0;
+  std::uint32_t checksum_ = 0;
   const std::byte* input_ = nullptr;    // the program's buffer, until it is captured
   const std::byte* value_ = nullptr;    // what this member brings to the current step
   const std::byte* partial_ = nullptr;  // the step's operands so far, combined

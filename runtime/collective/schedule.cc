@@ -140,8 +140,7 @@ void Schedule::make_broadcast(Member root, std::span<std::byte> buffer) {
   }
 }
 
-// Bruck's: the blocks gather in the scratch buffer, doubling with each round. It starts with the
-// same partners as the ring, so members that disagree on the size find out.
+// Bruck's: the blocks gather in the scratch buffer, doubling with each round.
 void Schedule::add_doubling_allgather(const std::byte* input, std::byte* output,
                                       const Blocks& blocks, std::size_t total) {
   const auto bytes_behind = [&](std::size_t first, std::size_t count) {
@@ -167,8 +166,7 @@ void Schedule::add_doubling_allgather(const std::byte* input, std::byte* output,
 
 void Schedule::make_allgather(const std::byte* input, std::byte* output, const Blocks& blocks) {
   clear();
-  std::size_t total = 0;
-  for (Member member = 0; member < members(); ++member) total += blocks.size_of(member);
+  const std::size_t total = blocks.total(members());
   if (members() > 3 && total < std::max(kShortAllgather, members() * kRingBytesPerMember)) {
     return add_doubling_allgather(input, output, blocks, total);
   }

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <initializer_list>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -31,6 +32,10 @@ struct Blocks {
   std::size_t size_of(Member member) const { return sizes != nullptr ? sizes[member] : size; }
   std::size_t offset_of(Member member) const {
     return sizes != nullptr ? offsets[member] : member * size;
+  }
+  std::size_t total(std::size_t members) const {
+    return sizes != nullptr ? std::accumulate(sizes, sizes + members, std::size_t(0))
+                            : members * size;
   }
 
   std::size_t size = 0;

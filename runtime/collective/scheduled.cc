@@ -23,10 +23,9 @@ Status ScheduledCollective::resume(const Deadline& deadline) {
   // Each advance starts a fresh wait, so that a member that keeps sending never falls asleep.
   Status status = Status::success;
   while (status == Status::success && !finished_) {
-    status = progress_.wait(deadline, [this] { return advance(); });
+    status = progress_.wait(deadline, [&] { return advance(deadline); });
   }
   if (status == Status::timeout) return status;
-  if (status == Status::bad_size) vigil_.abandon();
   if (status != Status::success) pipes_.close(team_.key);
   flows_.clear();
   under_way_ = false;
@@ -34,18 +33,14 @@ Status ScheduledCollective::resume(const Deadline& deadline) {
 }
 
 // Status::success if anything has moved.
-Status ScheduledCollective::advance() {
+Status ScheduledCollective::advance(const Deadline& deadline) {
   bool moved = false;
   std::optional<Rank> awaited;
   for (Pipes::Flow& flow : flows_) {
-    if (flow.move.kind == Move::Kind::send && flow.status == Status::timeout) {
-      moved |= pipes_.send(team_.key, flow);
-    }
-    const Status status = flow.status;
-    if (status == Status::timeout && !awaited) awaited = flow.peer;
-    if (status != Status::timeout && status != Status::success) return status;
+    if (flow.move.kind == Move::Kind::send && !flow.finished) moved |= pipes_.send(team_.key, flow);
+    if (!flow.finished && !awaited) awaited = flow.peer;
   }
-  if (awaited) return moved ? Status::success : vigil_.stuck_on(*awaited);
+  if (awaited) return moved ? Status::success : vigil_.stuck_on(*awaited, deadline);
   finished_ = next_round_ == schedule_->round_count();
   if (!finished_) start_round();
   return Status::success;
@@ -60,6 +55,7 @@ void ScheduledCollective::start_round() {
     }
     Pipes::Flow& flow = flows_.emplace_back();
     flow.move = move;
+    flow.call = &vigil_.call();
     flow.kernel = &kernel_;
     flow.peer = team_.ranks[move.partner];
     if (!watched_[move.partner]) channel_.watch(flow.peer);

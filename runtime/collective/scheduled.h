@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "runtime/collective/pipes.h"
-#include "runtime/collective/team.h"
+#include "runtime/collective/vigil.h"
 
 namespace gasket {
 
@@ -13,23 +13,17 @@ class ScheduledCollective {
  public:
   // Tells a repeated call from a different one.
   struct Identity {
-    const char* call;
+    CollectiveCall call;
     const void* input;
     const void* output;
-    std::size_t size;
-    Rank root = 0;
-    bool has_lists = false;  // of sizes, which it does not hold
+    std::uint64_t lists = 0;  // a checksum of the listed sizes and offsets; 0 if there are none
 
     bool operator==(const Identity&) const = default;
   };
 
-  ScheduledCollective(Progress& progress, Channel& channel, Membership& membership, Pipes& pipes,
-                      const Team& team)
-      : progress_(progress),
-        channel_(channel),
-        pipes_(pipes),
-        team_(team),
-        vigil_(membership, team) {}
+  ScheduledCollective(Progress& progress, Channel& channel, Pipes& pipes, const Team& team,
+                      const Vigil& vigil)
+      : progress_(progress), channel_(channel), pipes_(pipes), team_(team), vigil_(vigil) {}
   ScheduledCollective(const ScheduledCollective&) = delete;
   ScheduledCollective& operator=(const ScheduledCollective&) = delete;
   ~ScheduledCollective() { pipes_.close(team_.key); }
@@ -41,8 +35,8 @@ class ScheduledCollective {
   template <typename Make>
   Status run(const Identity& identity, Make make, const Kernel& kernel, const Deadline& deadline) {
     if (under_way_) return identity == identity_ ? resume(deadline) : Status::collective_active;
-    if (!vigil_.begin()) return Status::error;
-    if (identity != identity_ || identity.has_lists) make(blank_schedule());
+    if (!vigil_.begin(identity.call) || !vigil_.compare_call()) return Status::error;
+    if (identity != identity_ || identity.lists != 0) make(blank_schedule());
     begin(identity, kernel);
     return resume(deadline);
   }
@@ -51,7 +45,7 @@ class ScheduledCollective {
   Schedule& blank_schedule();
   void begin(const Identity& identity, const Kernel& kernel);
   Status resume(const Deadline& deadline);
-  Status advance();
+  Status advance(const Deadline& deadline);
   void start_round();
 
   Progress& progress_;

@@ -23,35 +23,4 @@ std::optional<Member> Team::find(Rank rank) const {
   return Member(found - ranks.begin());
 }
 
-void Vigil::refresh(bool at_start) {
-  const std::uint32_t epoch = membership_.epoch();
-  if (std::exchange(seen_epoch_, epoch) == epoch) return;
-  doomed_ |= membership_.is_abandoned(team_.key);
-  unsigned breaks = 0;
-  for (const Rank rank : team_.ranks) {
-    breaks += membership_.breaks(rank);
-    doomed_ |= membership_.state(rank).has(PeerState::kDead);
-    link_broke_ |= membership_.state(rank).has(PeerState::kBroken);
-  }
-  link_broke_ |= std::exchange(breaks_, breaks) != breaks && !at_start;
-}
-
-bool Vigil::begin_after_bad_news() {
-  troubled_since_.reset();
-  if (std::exchange(link_broke_, false)) seen_epoch_ = 0;
-  refresh(true);
-  return !doomed_;
-}
-
-Status Vigil::stuck_after_bad_news(Rank peer) {
-  constexpr auto kGrace = std::chrono::milliseconds(500);
-  refresh(false);
-  if (!doomed_ && !link_broke_ && !membership_.state(peer).gone()) return Status::timeout;
-  const Clock::time_point now = Clock::now();
-  if (!troubled_since_) troubled_since_ = now;
-  if (now - *troubled_since_ < kGrace) return Status::timeout;
-  if (!doomed_) abandon();
-  return membership_.miss(peer);
-}
-
 }  // namespace gasket

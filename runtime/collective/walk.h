@@ -1,20 +1,21 @@
 #pragma once
 
 #include "runtime/collective/mailboxes.h"
+#include "runtime/collective/vigil.h"
 
 namespace gasket {
 
 // One member's way through its plan, once for each barrier or reduction, resumable at any point.
 class Walk {
  public:
-  Walk(Membership& membership, const Team& team, Mailboxes& mailboxes)
-      : mailboxes_(mailboxes), vigil_(membership, team) {}
+  Walk(Mailboxes& mailboxes, const Vigil& vigil) : mailboxes_(mailboxes), vigil_(vigil) {}
 
   bool under_way() const { return under_way_; }
   std::uint32_t round() const { return round_; }
+  const NumberedCall& call() const { return vigil_.call(); }
 
-  bool begin() {
-    if (!vigil_.begin()) [[unlikely]]
+  [[gnu::always_inline]] bool begin(const CollectiveCall& call) {
+    if (!vigil_.begin(call)) [[unlikely]]
       return false;
 
     ++round_;
@@ -25,21 +26,21 @@ class Walk {
   // `send(link)` fills a target's mailbox, and `take(step, index)` consumes a source's. Each
   // returns whether it could.
   template <typename Send, typename Take>
-  [[gnu::always_inline]] Status advance(Send send, Take take) {
+  [[gnu::always_inline]] Status advance(Send send, Take take, const Deadline& deadline) {
     if (const auto partner = mailboxes_.unattached()) [[unlikely]]
-      return vigil_.stuck_on(*partner);
+      return vigil_.stuck_on(*partner, deadline);
     std::vector<Mailboxes::Step>& steps = mailboxes_.steps();
     for (; step_ < steps.size(); ++step_, sent_ = taken_ = 0) {
       Mailboxes::Step& step = steps[step_];
       for (; sent_ < step.targets.size(); ++sent_) {
-        if (!send(step.targets[sent_])) return vigil_.stuck_on(step.targets[sent_].peer);
+        if (!send(step.targets[sent_])) return vigil_.stuck_on(step.targets[sent_].peer, deadline);
       }
       for (; taken_ < step.sources.size(); ++taken_) {
-        if (!take(step, taken_)) return vigil_.stuck_on(step.sources[taken_].peer);
+        if (!take(step, taken_)) return vigil_.stuck_on(step.sources[taken_].peer, deadline);
       }
     }
     const std::optional<Rank> unsent = mailboxes_.unsent();
-    return unsent ? vigil_.stuck_on(*unsent) : Status::success;
+    return unsent ? vigil_.stuck_on(*unsent, deadline) : Status::success;
   }
 
   Status end(Status status) {

@@ -28,6 +28,7 @@ enum class Topic : std::uint8_t {
   link_broken,
   link_repaired,
   gather,
+  stall_report,
   register_segment,
   attach_request,
   attach_reply,

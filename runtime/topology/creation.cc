@@ -64,9 +64,9 @@ class Creation {
 
   Status run(Group& group, const Job& job, Services& services, const Deadline& deadline) {
     if (!gathered_) {
-      const Status status = group.allgather(bytes_of(ballots_[team_.self]).data(),
-                                            as_writable_bytes(std::span(ballots_)).data(),
-                                            {sizeof(Ballot)}, deadline);
+      const Status status = group.allgather(
+          CollectiveCall::Function::create_cart, bytes_of(ballots_[team_.self]).data(),
+          as_writable_bytes(std::span(ballots_)).data(), {sizeof(Ballot)}, deadline);
       if (status != Status::success) return status;
       gathered_ = true;
       if (team_.self == 0) decide(job, services);
