@@ -1,6 +1,8 @@
 #include "runtime/collective/kernels.h"
 
 #include <array>
+#include <bit>
+#include <cmath>
 #include <cstdint>
 #include <type_traits>
 
@@ -9,16 +11,28 @@
 namespace gasket {
 namespace {
 
+template <typename T>
+using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+
+// Floating-point values follow minimum and maximum of IEEE 754-2019: a NaN wins, and -0 is below
+// +0. Equal values differ at most in the sign of zero. No branches, so that the loops vectorise.
 struct Min {
   template <typename T>
   static T of(T one, T other) {
-    return other < one ? other : one;
+    const T least = other < one ? other : one;
+    if constexpr (std::is_floating_point_v<T>) {
+      const Bits<T> sign = std::bit_cast<Bits<T>>(one == other ? other : T(0));
+      const T ordered = std::bit_cast<T>(std::bit_cast<Bits<T>>(least) | sign);
+      return std::isnan(other) ? other : ordered;
+    }
+    return least;
   }
 };
 
 struct Max {
   template <typename T>
   static T of(T one, T other) {
+    if constexpr (std::is_floating_point_v<T>) return -Min::of(-one, -other);
     return one < other ? other : one;
   }
 };
