@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <functional>
 #include <optional>
+#include <utility>
 
 namespace gasket {
 namespace {
@@ -32,6 +34,24 @@ Move receive(Member from, std::byte* target, std::size_t size, const std::byte* 
 }
 Move copy_locally(const std::byte* source, std::byte* target, std::size_t size) {
   return {Move::Kind::copy, 0, source, target, size};
+}
+
+// From the first byte of any block to the last.
+ByteView extent_of(const std::byte* buffer, const Blocks& blocks, std::size_t members) {
+  if (blocks.sizes == nullptr) return {buffer, blocks.total(members)};
+  std::size_t begin = SIZE_MAX;
+  std::size_t end = 0;
+  for (Member member = 0; member < members; ++member) {
+    if (blocks.size_of(member) == 0) continue;
+    begin = std::min(begin, blocks.offset_of(member));
+    end = std::max(end, blocks.offset_of(member) + blocks.size_of(member));
+  }
+  return begin < end ? ByteView(buffer + begin, buffer + end) : ByteView();
+}
+
+bool overlap(ByteView one, ByteView other) {
+  return std::less()(one.data(), other.data() + other.size()) &&
+         std::less()(other.data(), one.data() + one.size());
 }
 
 struct Place {
@@ -170,6 +190,11 @@ void Schedule::make_allgather(const std::byte* input, std::byte* output, const B
   if (members() > 3 && total < std::max(kShortAllgather, members() * kRingBytesPerMember)) {
     return add_doubling_allgather(input, output, blocks, total);
   }
+  std::byte* const own = output + blocks.offset_of(self());
+  const std::size_t own_size = blocks.size_of(self());
+  if (input != own && overlap({input, own_size}, extent_of(output, blocks, members()))) {
+    add(copy_locally(std::exchange(input, own), own, own_size));
+  }
   for (std::size_t step = 0; step + 1 < members(); ++step) {
     const Member leaving = behind(step);
     const Member arriving = behind(step + 1);
@@ -177,7 +202,7 @@ void Schedule::make_allgather(const std::byte* input, std::byte* output, const B
                send(ahead(1), step == 0 ? input : output + blocks.offset_of(leaving),
                     blocks.size_of(leaving))});
   }
-  add(copy_locally(input, output + blocks.offset_of(self()), blocks.size_of(self())));
+  add(copy_locally(input, own, own_size));
 }
 
 // Bruck's: a block that has some distance to go makes one hop for each bit of that distance.
@@ -221,14 +246,29 @@ void Schedule::make_alltoall(const std::byte* input, const Blocks& input_blocks,
       input_blocks.size <= kLargestForwardedBlock) {
     return add_doubling_alltoall(input, output, input_blocks.size);
   }
+  // Blocks that arrive could overwrite those that have yet to leave, so these leave from a copy.
+  const bool copies = overlap(extent_of(input, input_blocks, members()),
+                              extent_of(output, output_blocks, members()));
+  if (copies) {
+    scratch_.resize(input_blocks.total(members()));
+    for (std::size_t distance = 0, at = 0; distance < members(); ++distance) {
+      const Member to = ahead(distance);
+      add(copy_locally(input + input_blocks.offset_of(to), scratch_.data() + at,
+                       input_blocks.size_of(to)));
+      at += input_blocks.size_of(to);
+    }
+  }
+  const auto source_for = [&](std::size_t distance) {
+    return copies ? moves_[distance].target : input + input_blocks.offset_of(ahead(distance));
+  };
   for (std::size_t distance = 1; distance < members(); ++distance) {
     if ((distance - 1) % kPartnersPerRound == 0) add_round();
     const Member from = behind(distance);
     const Member to = ahead(distance);
     add(receive(from, output + output_blocks.offset_of(from), output_blocks.size_of(from)));
-    add(send(to, input + input_blocks.offset_of(to), input_blocks.size_of(to)));
+    add(send(to, source_for(distance), input_blocks.size_of(to)));
   }
-  add(copy_locally(input + input_blocks.offset_of(self()), output + output_blocks.offset_of(self()),
+  add(copy_locally(source_for(0), output + output_blocks.offset_of(self()),
                    input_blocks.size_of(self())));
 }
 
@@ -251,6 +291,10 @@ void Schedule::add_ring_allreduce(ByteView input, std::byte* output) {
 void Schedule::make_allreduce(ByteView input, std::byte* output) {
   clear();
   if (members() > 1 && input.size() / members() >= kRingBytesPerMember) {
+    if (input.data() != output && overlap(input, {output, input.size()})) {
+      add(copy_locally(input.data(), output, input.size()));
+      input = {output, input.size()};
+    }
     const std::size_t slab = kPiece * members();
     for (std::size_t at = 0; at < input.size(); at += slab) {
       add_ring_allreduce(input.subspan(at, std::min(slab, input.size() - at)), output + at);

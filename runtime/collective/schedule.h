@@ -50,7 +50,7 @@ class Schedule {
   Schedule(const Schedule&) = delete;
   Schedule& operator=(const Schedule&) = delete;
 
-  // Each replaces all moves.
+  // Each replaces all moves. Input and output may overlap.
   void make_broadcast(Member root, std::span<std::byte> buffer);
   void make_allgather(const std::byte* input, std::byte* output, const Blocks& blocks);
   void make_alltoall(const std::byte* input, const Blocks& input_blocks, std::byte* output,
