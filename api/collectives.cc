@@ -155,7 +155,8 @@ gaspi_return_t pgaspi_allreduce_user(gaspi_pointer_t buffer_send, gaspi_pointer_
       return Status(
           reduce_operation(one, other, result, reduce_state, num, element_size, timeout_ms));
     };
-    const Reduction::UserOperation operation = std::cref(combine);
+    const Reduction::UserOperation operation{std::cref(combine),
+                                             reinterpret_cast<const void*>(reduce_operation)};
     const CollectiveCall call{.function = Function::user_allreduce,
                               .detail = std::uint32_t(element_size),
                               .size = num * element_size};

@@ -87,9 +87,9 @@ void Group::commit_alone() {
 }
 
 Status Group::create_segment(SegmentId id, const Segment::Shape& shape, const Deadline& deadline) {
-  if (gather_.under_way() && id != creation_.id) return Status::collective_active;
+  if (gather_.under_way() && !creation_.is_for(id, shape)) return Status::collective_active;
   if (!gather_.under_way()) {
-    creation_ = {id, {}, Status::success};
+    creation_ = {id, shape, {}, Status::success};
     try {
       const Status refusal = context_.segments.add(id, shape, creation_.descriptor);
       if (refusal != Status::success) return refusal;

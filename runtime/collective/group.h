@@ -61,7 +61,13 @@ class Group {
 
  private:
   struct Creation {
+    bool is_for(SegmentId other_id, const Segment::Shape& other) const {
+      return id == other_id && shape.kind == other.kind && shape.size == other.size &&
+             shape.address == other.address;
+    }
+
     SegmentId id;
+    Segment::Shape shape;
     SegmentDescriptor descriptor;
     Status status;
   };

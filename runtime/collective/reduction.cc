@@ -2,20 +2,23 @@
 
 namespace gasket {
 
-Status Reduction::run(const CollectiveCall& call, const std::byte* input, std::byte* output,
-                      Operation operation, const Deadline& deadline) {
-  if (!walk_.under_way()) {
+[[gnu::flatten]] Status Reduction::run(const CollectiveCall& call, const std::byte* input,
+                                       std::byte* output, Operation operation,
+                                       const Deadline& deadline) {
+  const bool resumes = walk_.under_way();
+  if (!resumes) [[likely]] {
     if (buffers_.data() == nullptr) [[unlikely]]
-      buffers_ = Mapping::anonymous(3 * stride_);
+      buffers_ = Mapping::anonymous((kWorkBuffers + 1) * stride_);
     if (!walk_.begin(call)) return Status::error;
     checksum_ = walk_.call().checksum();
-    value_ = input_ = input;
+    value_ = input;
     partial_ = nullptr;
     operands_taken_ = 0;
     outcome_ = Status::success;
     // The program's operation may scribble on its operands.
-    if (operation.user != nullptr) capture_input();
-  } else if (call.size != size()) {
+    if (operation.user != nullptr)
+      value_ = static_cast<std::byte*>(std::memcpy(spare_buffer(), input, size()));
+  } else if (!is_repeated(call, {input, output, operation.user_function()})) {
     return Status::collective_active;
   }
 
@@ -29,7 +32,10 @@ Status Reduction::run(const CollectiveCall& call, const std::byte* input, std::b
   };
   const Status status = walk_.end(
       progress_.wait(deadline, [&] { return walk_.advance(send, take_source, deadline); }));
-  if (status == Status::timeout) capture_input();
+  if (status == Status::timeout) {
+    if (!resumes) capture_input(input);
+    timed_out_ = {input, output, operation.user_function()};
+  }
   if (status != Status::success) return status;
   if (outcome_ == Status::success && value_ != output) copy_bytes(output, value_, size());
   return outcome_;
@@ -71,8 +77,8 @@ bool Reduction::accumulate(const std::byte* operand, Operation operation) {
   if (operation.kernel != nullptr) {
     operation.kernel->apply(partial_, operand, result, size());
   } else {
-    const Status status = (*operation.user)(const_cast<std::byte*>(partial_),
-                                            const_cast<std::byte*>(operand), result);
+    const Status status = operation.user->combine(const_cast<std::byte*>(partial_),
+                                                  const_cast<std::byte*>(operand), result);
     if (status == Status::timeout) return false;
     outcome_ = status;
   }
@@ -86,13 +92,18 @@ std::byte* Reduction::spare_buffer() const {
   return buffer;
 }
 
-void Reduction::capture_input() {
-  const std::byte* input = std::exchange(input_, nullptr);
-  if (input == nullptr || value_ != input) return;
-  std::byte* copy = spare_buffer();
-  std::memcpy(copy, input, size());
-  if (partial_ == input) partial_ = copy;
-  value_ = copy;
+void Reduction::capture_input(const std::byte* input) {
+  std::memcpy(captured_input(), input, size());
+  if (partial_ == input) partial_ = captured_input();
+  if (value_ == input) value_ = captured_input();
+}
+
+// The program may have overwritten its input since the first call, or moved it, but not both.
+bool Reduction::is_repeated(const CollectiveCall& call, const Addresses& addresses) const {
+  if (call != walk_.call().call || addresses.user_function != timed_out_.user_function)
+    return false;
+  return (addresses.input == timed_out_.input && addresses.output == timed_out_.output) ||
+         std::memcmp(addresses.input, captured_input(), size()) == 0;
 }
 
 }  // namespace gasket

@@ -62,6 +62,15 @@ class Creation {
     });
   }
 
+  // Whether a later call repeats the one that made this.
+  bool is_for(const std::function<Grid()>& requested_grid) const try {
+    const Grid grid = requested_grid();
+    check_size(grid, team_.size());
+    return digest_of(grid) == ballots_[team_.self].digest;
+  } catch (const Error& error) {
+    return error.status() == ballots_[team_.self].status;
+  }
+
   Status run(Group& group, const Job& job, Services& services, const Deadline& deadline) {
     if (!gathered_) {
       const Status status = group.allgather(
@@ -122,9 +131,10 @@ class Creation {
 Status create_cart(Group& group, const Job& job, Services& services,
                    const std::function<Grid()>& requested_grid, const Deadline& deadline,
                    std::optional<Cart>& cart) {
-  if (!group.pending_grid)
-    group.pending_grid = std::make_shared<Creation>(group.team(), requested_grid);
+  const bool resumes = group.pending_grid != nullptr;
+  if (!resumes) group.pending_grid = std::make_shared<Creation>(group.team(), requested_grid);
   const auto creation = std::static_pointer_cast<Creation>(group.pending_grid);
+  if (resumes && !creation->is_for(requested_grid)) return Status::collective_active;
   const Status status = creation->run(group, job, services, deadline);
   if (status != Status::timeout) group.pending_grid.reset();
   if (status == Status::success) cart = creation->take_cart();

@@ -152,6 +152,62 @@ TEST_P(BlockCollective, TimesOutAndResumesOnce) {
   }
 }
 
+TEST(BlockCollectives, RefuseOtherListsWhileOneHasTimedOut) {
+  const Segment signals(0, 1);
+  const Ranks members = all_ranks();
+  const Blocks blocks(members, [](gaspi_rank_t) { return 8; });
+  const Blocks shorter(members, [](gaspi_rank_t) { return 4; });
+  const Buffer send(blocks.end, {0});
+  const Buffer receive(blocks.end, {1});
+  for (const bool gathers : {true, false}) {
+    const auto exchange = [&](const Blocks& sized, const Blocks& placed, gaspi_timeout_t timeout) {
+      const gaspi_size_t* sizes = sized.sizes.data();
+      const gaspi_offset_t* offsets = placed.offsets.data();
+      return gathers ? gaspix_allgatherv(send.data(), receive.data(), sizes, offsets, 0, timeout)
+                     : gaspix_alltoallv(send.data(), sizes, blocks.offsets.data(), receive.data(),
+                                        sizes, offsets, 0, timeout);
+    };
+    with_latecomer(signals, 0, [&](gaspi_timeout_t timeout) {
+      const gaspi_return_t result = exchange(Blocks(blocks), Blocks(blocks), timeout);
+      if (result != GASPI_TIMEOUT) return result;
+      returns(GASPI_ERR_ACTIVE_COLL, exchange(shorter, blocks, GASPI_TEST));
+      returns(GASPI_ERR_ACTIVE_COLL, exchange(blocks, shorter, GASPI_TEST));
+      return result;
+    });
+  }
+}
+
+TEST(BlockCollectives, TakeOneBufferForInputAndOutput) {
+  const std::size_t members = rank_count();
+  for (const std::size_t size : {24UL, 40 * kKiB}) {
+    Buffer buffer(size * members, {0});
+    const auto prepare = [&](const std::function<std::size_t(gaspi_rank_t)>& offset_of) {
+      for (const gaspi_rank_t rank : all_ranks())
+        buffer.fill(rank * size, size, block_from(my_rank(), rank, size));
+      for (const gaspi_rank_t rank : all_ranks())
+        buffer.expect(offset_of(rank), size, block_from(rank, my_rank(), size));
+    };
+    prepare([&](gaspi_rank_t rank) { return rank * size; });
+    ok(gaspix_alltoall(buffer.data(), buffer.data(), size, GASPI_GROUP_ALL, GASPI_BLOCK));
+    buffer.verify();
+
+    const std::vector<gaspi_size_t> sizes(members, size);
+    std::vector<gaspi_offset_t> forwards;
+    for (const gaspi_rank_t rank : all_ranks()) forwards.push_back(rank * size);
+    const std::vector<gaspi_offset_t> backwards(forwards.rbegin(), forwards.rend());
+    prepare([&](gaspi_rank_t rank) { return backwards[rank]; });
+    ok(gaspix_alltoallv(buffer.data(), sizes.data(), forwards.data(), buffer.data(), sizes.data(),
+                        backwards.data(), GASPI_GROUP_ALL, GASPI_BLOCK));
+    buffer.verify();
+
+    buffer.fill(0, size, block_from(my_rank(), 0, size));
+    for (const gaspi_rank_t rank : all_ranks())
+      buffer.expect(rank * size, size, block_from(rank, 0, size));
+    ok(gaspix_allgather(buffer.data(), buffer.data(), size, GASPI_GROUP_ALL, GASPI_BLOCK));
+    buffer.verify();
+  }
+}
+
 // A root or a rank with nothing to receive may be several collectives ahead of the others.
 TEST(BlockCollectives, FollowEachOtherOnGroupsSideBySide) {
   const std::array<Group, 2> groups = {Group(all_ranks()), Group(all_ranks())};

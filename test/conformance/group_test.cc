@@ -100,6 +100,45 @@ TEST(Groups, CommitTimesOutAndResumes) {
   }
 }
 
+TEST(Groups, RefuseAnotherSegmentWhileACreationHasTimedOut) {
+  const Segment signals(0, 1);
+  std::array<std::uint64_t, 2> memory{};
+  const auto use = [](gaspi_segment_id_t id, void* address, gaspi_size_t size,
+                      gaspi_timeout_t timeout) {
+    return gaspi_segment_use(id, address, size, GASPI_GROUP_ALL, timeout, 0);
+  };
+  with_latecomer(signals, 0, [&](gaspi_timeout_t timeout) {
+    const gaspi_return_t result = use(1, &memory[0], 8, timeout);
+    if (result != GASPI_TIMEOUT) return result;
+    for (const gaspi_return_t other :
+         {use(2, &memory[0], 8, GASPI_TEST), use(1, &memory[1], 8, GASPI_TEST),
+          use(1, &memory[0], 16, GASPI_TEST),
+          gaspi_segment_create(1, 8, GASPI_GROUP_ALL, GASPI_TEST, GASPI_ALLOC_DEFAULT)}) {
+      returns(GASPI_ERR_ACTIVE_COLL, other);
+    }
+    return result;
+  });
+  EXPECT_EQ(static_cast<void*>(address_of(1)), &memory[0]);
+  barrier();
+  ok(gaspi_segment_delete(1));
+}
+
+TEST(Groups, RefuseAnotherGridWhileACreationHasTimedOut) {
+  const Segment signals(0, 1);
+  gaspix_cart_t cart = 0;
+  const auto create = [&](std::array<int, 2> extents, gaspi_timeout_t timeout) {
+    return gaspix_cart_create(GASPI_GROUP_ALL, 2, extents.data(), nullptr, nullptr, &cart, timeout);
+  };
+  with_latecomer(signals, 0, [&](gaspi_timeout_t timeout) {
+    const gaspi_return_t result = create({rank_count(), 1}, timeout);
+    if (result != GASPI_TIMEOUT) return result;
+    returns(GASPI_ERR_ACTIVE_COLL, create({1, rank_count()}, GASPI_TEST));
+    returns(GASPI_ERR_ACTIVE_COLL, create({-1, 1}, GASPI_TEST));
+    return result;
+  });
+  ok(gaspix_cart_free(cart));
+}
+
 TEST(Groups, DeletedInMidCallFailTheOtherMembers) {
   NEEDS_RANKS(3);
   const Segment signals(0, 1);

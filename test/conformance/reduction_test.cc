@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <deque>
 
 #include "test/conformance/suite.h"
 
@@ -97,6 +98,100 @@ TEST_P(Allreduce, GivesTheSameBitsOnEveryMemberAndEveryTime) {
   });
 }
 
+// Each element has its special value on another member, and both zeros meet in every order.
+template <typename Value>
+void check_nans_and_zeros(const Reducer& reducer, gaspi_datatype_t type, std::size_t count) {
+  const auto value_at = [](std::size_t index, gaspi_rank_t rank) {
+    const bool is_special = index / 4 % rank_count() == rank;
+    const Value values[] = {is_special ? Value(NAN) : Value(rank + 1),
+                            is_special ? -Value(NAN) : -Value(INFINITY),
+                            Value(is_special ? 0.0 : -0.0), Value(is_special ? -0.0 : 0.0)};
+    return values[index % 4];
+  };
+  const std::size_t period = 4UL * rank_count();
+  for (const gaspi_operation_t operation : {GASPI_OP_MIN, GASPI_OP_MAX}) {
+    for (std::size_t first = 0; first < period; first += count) {
+      std::vector<Value> values(count);
+      for (std::size_t at = 0; at < count; ++at) values[at] = value_at(first + at, my_rank());
+      ok(reducer.reduce(values.data(), values.data(), count, operation, type, GASPI_GROUP_ALL,
+                        GASPI_BLOCK));
+      for (std::size_t at = 0; at < count; ++at) {
+        const std::size_t index = first + at;
+        if (index % 4 < 2) {
+          ASSERT_TRUE(std::isnan(values[at])) << index << " of " << count << " is " << values[at];
+          continue;
+        }
+        const bool is_negative = rank_count() > 1 ? operation == GASPI_OP_MIN : index % 4 == 3;
+        ASSERT_EQ(values[at], 0) << index << " of " << count;
+        ASSERT_EQ(std::signbit(values[at]), is_negative) << index << " of " << count;
+      }
+    }
+  }
+}
+
+TEST_P(Allreduce, OfMinimaAndMaximaKeepsNansAndOrdersZeros) {
+  for (const std::size_t count : {1UL, 37UL, 255UL, 601UL, 5003UL}) {
+    if (count > GetParam().longest()) continue;
+    check_nans_and_zeros<float>(GetParam(), GASPI_TYPE_FLOAT, count);
+    check_nans_and_zeros<double>(GetParam(), GASPI_TYPE_DOUBLE, count);
+  }
+}
+
+TEST_P(Allreduce, TakesBuffersThatOverlap) {
+  for (const std::size_t count : {5UL, GetParam().longest() / 4}) {
+    const Reduction data(GASPI_OP_SUM, GASPI_TYPE_LONG, count, GASPI_GROUP_ALL);
+    const std::size_t size = data.input.size();
+    for (const auto& [from, to] : {std::pair(0, 16), std::pair(16, 0)}) {
+      std::vector<std::byte> both(size + 16);
+      std::memcpy(&both[from], data.input.data(), size);
+      ok(GetParam().reduce(&both[from], &both[to], count, GASPI_OP_SUM, GASPI_TYPE_LONG,
+                           GASPI_GROUP_ALL, GASPI_BLOCK));
+      std::memcpy(data.output.data(), &both[to], size);
+      data.output.verify();
+    }
+  }
+}
+
+TEST_P(Allreduce, RefusesAnotherWhileOneHasTimedOut) {
+  const Segment signals(0, 1);
+  for (const std::size_t count : {1UL, 100UL, GetParam().longest() / 4}) {
+    const Reduction first(GASPI_OP_SUM, GASPI_TYPE_LONG, count, GASPI_GROUP_ALL);
+    const Buffer second(first.input.size(), {7});
+    const auto reduce = [&](const Buffer& send, const Buffer& receive, gaspi_operation_t operation,
+                            gaspi_datatype_t type, gaspi_timeout_t timeout) {
+      return GetParam().reduce(send.data(), receive.data(), count, operation, type, GASPI_GROUP_ALL,
+                               timeout);
+    };
+    with_latecomer(signals, 0, [&](gaspi_timeout_t timeout) {
+      const gaspi_return_t result =
+          reduce(first.input, first.output, GASPI_OP_SUM, GASPI_TYPE_LONG, timeout);
+      if (result != GASPI_TIMEOUT) return result;
+      for (const gaspi_return_t other :
+           {reduce(second, second, GASPI_OP_SUM, GASPI_TYPE_LONG, GASPI_TEST),
+            reduce(second, first.output, GASPI_OP_SUM, GASPI_TYPE_LONG, GASPI_TEST),
+            reduce(first.input, first.output, GASPI_OP_MAX, GASPI_TYPE_LONG, GASPI_TEST),
+            reduce(first.input, first.output, GASPI_OP_SUM, GASPI_TYPE_DOUBLE, GASPI_TEST)}) {
+        returns(GASPI_ERR_ACTIVE_COLL, other);
+      }
+      return result;
+    });
+    first.output.verify();
+    second.verify();
+  }
+}
+
+TEST_P(Allreduce, ResumesWithEqualInputAtAnotherAddress) {
+  const Segment signals(0, 1);
+  std::deque<Reduction> copies;
+  with_latecomer(signals, 0, [&](gaspi_timeout_t timeout) {
+    if (copies.size() == 3) copies.pop_front();
+    const Reduction& data = copies.emplace_back(GASPI_OP_SUM, GASPI_TYPE_INT, 9, GASPI_GROUP_ALL);
+    return GetParam().reduce(data.input.data(), data.output.data(), 9, GASPI_OP_SUM, GASPI_TYPE_INT,
+                             GASPI_GROUP_ALL, timeout);
+  });
+  copies.back().output.verify();
+}
+
 TEST_P(Allreduce, TimesOutAndResumesOnce) {
   const Segment signals(0, 1);
   for (const gaspi_rank_t latecomer : {0, rank_count() - 1}) {
@@ -129,6 +224,25 @@ TEST(StandardAllreduce, CapturesItsInputInTheFirstCall) {
     return result;
   });
   data.output.verify();
+}
+
+TEST(StandardAllreduce, RefusesAnotherThatReusesItsInputBuffer) {
+  const Segment signals(0, 1);
+  long input = 0;
+  long first = 0;
+  long second = 0;
+  const auto reduce = [&](long value, long& sum, gaspi_timeout_t timeout) {
+    input = value;
+    return gaspi_allreduce(&input, &sum, 1, GASPI_OP_SUM, GASPI_TYPE_LONG, 0, timeout);
+  };
+  with_latecomer(signals, 0, [&](gaspi_timeout_t timeout) {
+    const gaspi_return_t result = reduce(1, first, timeout);
+    if (result == GASPI_TIMEOUT) returns(GASPI_ERR_ACTIVE_COLL, reduce(100, second, GASPI_TEST));
+    return result;
+  });
+  ok(reduce(100, second, GASPI_BLOCK));
+  EXPECT_EQ(first, rank_count());
+  EXPECT_EQ(second, 100 * rank_count());
 }
 
 // Adds bytes, so elements may have any size.
@@ -191,6 +305,31 @@ TEST(UserAllreduce, GetsWholeVectorsOfAnyElementSize) {
 TEST(UserAllreduce, ResumesAfterItsOperationTimesOut) {
   ByteSum{.count = 9, .element_size = 24, .hesitates = true}.check(
       GASPI_GROUP_ALL, [](const TimedCall& call) { test_until_done(call); });
+}
+
+TEST(UserAllreduce, RefusesAnotherWhileOneHasTimedOut) {
+  const Segment signals(0, 1);
+  const gaspi_reduce_operation_t never_run = [](auto...) { return GASPI_ERROR; };
+  ByteSum sum{2, 4};
+  std::uint64_t first = 1;
+  std::uint64_t second = 2;
+  const auto reduce = [&](std::uint64_t& value, gaspi_number_t count,
+                          gaspi_reduce_operation_t operation, gaspi_timeout_t timeout) {
+    return gaspi_allreduce_user(&value, &value, count, 8 / count, operation, &sum, 0, timeout);
+  };
+  with_latecomer(signals, 0, [&](gaspi_timeout_t timeout) {
+    const gaspi_return_t result = reduce(first, 2, ByteSum::combine, timeout);
+    if (result != GASPI_TIMEOUT) return result;
+    for (const gaspi_return_t other :
+         {reduce(second, 2, ByteSum::combine, GASPI_TEST),
+          reduce(first, 1, ByteSum::combine, GASPI_TEST), reduce(first, 2, never_run, GASPI_TEST),
+          gaspi_allreduce(&first, &first, 2, GASPI_OP_MIN, GASPI_TYPE_INT, 0, GASPI_TEST)}) {
+      returns(GASPI_ERR_ACTIVE_COLL, other);
+    }
+    return result;
+  });
+  EXPECT_EQ(first, rank_count() % 256U);
+  EXPECT_EQ(second, 2U);
 }
 
 TEST(UserAllreduce, TimesOutAndResumesOnce) {
