@@ -318,7 +318,8 @@ gaspi_return_t gaspi_atomic_compare_swap(gaspi_segment_id_t segment_id, gaspi_of
 /** @name Collectives
  * Every member of a committed group calls them. A barrier and a reduction may be under way on one
  * group together; threads that call the same one take turns. They fail, on every member, when a
- * member's part can never arrive. */
+ * member's part can never arrive, and when members disagree on a call or its count, type or
+ * operation. The group has then failed for good. */
 /**@{*/
 
 /** Waits until every member has called it. Writes that members have posted to each other before
@@ -326,7 +327,11 @@ gaspi_return_t gaspi_atomic_compare_swap(gaspi_segment_id_t segment_id, gaspi_of
 gaspi_return_t gaspi_barrier(gaspi_group_t group, gaspi_timeout_t timeout_ms);
 
 /** Combines the members' vectors element by element, and gives each the same bits. The buffers are
- * any memory and may be the same; the input is captured by the first call. `num` is at least 1. */
+ * any memory and may be the same; the input is captured by the first call. `num` is at least 1.
+ * A minimum or maximum is NaN if any input is, and orders -0 below +0.
+ *
+ * After a timeout, a call resumes the reduction if it has the same count, type and operation, and
+ * the same two buffers or an equal input. Any other gives GASPI_ERR_ACTIVE_COLL. */
 gaspi_return_t gaspi_allreduce(gaspi_pointer_t buffer_send, gaspi_pointer_t buffer_receive,
                                gaspi_number_t num, gaspi_operation_t operation,
                                gaspi_datatype_t datatype, gaspi_group_t group,

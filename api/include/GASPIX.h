@@ -71,8 +71,9 @@ gaspi_return_t gaspix_reply(gaspi_rank_t rank, gaspi_number_t handler_id, const 
 /**@}*/
 /** @name Collectives
  * Every member of a committed group calls them, in the same order, one at a time on each group.
- * Buffers are any memory, and belong to the library until the call has returned something other
- * than GASPI_TIMEOUT. Blocks lie in the order of gaspi_group_ranks(); sizes and offsets are bytes.
+ * If members disagree on a call or its arguments, the group fails for good. Buffers are any memory,
+ * may overlap, and belong to the library until the call has returned something other than
+ * GASPI_TIMEOUT. Blocks lie in the order of gaspi_group_ranks(); sizes and offsets are bytes.
  */
 /**@{*/
 
@@ -80,8 +81,7 @@ gaspi_return_t gaspix_reply(gaspi_rank_t rank, gaspi_number_t handler_id, const 
 gaspi_return_t gaspix_broadcast(void* buffer, gaspi_size_t size, gaspi_rank_t root,
                                 gaspi_group_t group, gaspi_timeout_t timeout_ms);
 
-/** Gives every member each member's block of `size` bytes. `send` may be the caller's own block of
- * `receive`. */
+/** Gives every member each member's block of `size` bytes. */
 gaspi_return_t gaspix_allgather(const void* send, void* receive, gaspi_size_t size,
                                 gaspi_group_t group, gaspi_timeout_t timeout_ms);
 
@@ -90,8 +90,7 @@ gaspi_return_t gaspix_allgatherv(const void* send, void* receive, const gaspi_si
                                  const gaspi_offset_t* offsets, gaspi_group_t group,
                                  gaspi_timeout_t timeout_ms);
 
-/** Sends each member its own block of `size` bytes, and receives one from each. The buffers must
- * not overlap. */
+/** Sends each member its own block of `size` bytes, and receives one from each. */
 gaspi_return_t gaspix_alltoall(const void* send, void* receive, gaspi_size_t size,
                                gaspi_group_t group, gaspi_timeout_t timeout_ms);
 
@@ -102,7 +101,7 @@ gaspi_return_t gaspix_alltoallv(const void* send, const gaspi_size_t* send_sizes
                                 const gaspi_offset_t* receive_offsets, gaspi_group_t group,
                                 gaspi_timeout_t timeout_ms);
 
-/** gaspi_allreduce() for any number of elements. The buffers may be the same. */
+/** gaspi_allreduce() for any number of elements. */
 gaspi_return_t gaspix_allreduce(const void* send, void* receive, gaspi_size_t count,
                                 gaspi_operation_t operation, gaspi_datatype_t datatype,
                                 gaspi_group_t group, gaspi_timeout_t timeout_ms);
