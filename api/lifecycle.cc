@@ -64,6 +64,7 @@ Status initialize(const Deadline& deadline) {
   if (!lock) return Status::timeout;
   if (instance != nullptr && instance->runtime) return Status::already_initialized;
   install_process_hooks();
+  reserve_standard_descriptors();
   freeze_config(true);
   const gaspi_config_t config = current_config();
   const bool single_threaded = thread_count() == 1;

@@ -68,7 +68,12 @@ gaspi_return_t pgaspi_segment_register(gaspi_segment_id_t segment_id, gaspi_rank
                                        gaspi_timeout_t timeout_ms) {
   return with_runtime([&](Runtime& runtime) {
     if (rank >= runtime.job.size()) return Status::bad_rank;
-    return runtime.segments.register_with(segment_id, rank, Deadline(timeout_ms));
+    // The news travels on the control channel, and must not overtake earlier writes.
+    const Deadline deadline(timeout_ms);
+    const Status status = runtime.queues.flush(
+        QueueSet::kProgramLanes, [&](Rank peer) { return peer == rank; }, deadline);
+    return status == Status::success ? runtime.segments.register_with(segment_id, rank, deadline)
+                                     : status;
   });
 }
 GASKET_EXPORT(gaspi_segment_register);

@@ -5,6 +5,9 @@ namespace {
 
 constexpr auto kTimeForLastMessages = std::chrono::milliseconds(500);
 
+// GPI-2's gaspi_proc_term never times out, so programs pass it GASPI_TEST and do not repeat it.
+constexpr auto kLeastTimeToDeliver = std::chrono::seconds(5);
+
 }  // namespace
 
 Runtime::Runtime(Environment& surroundings, Founding founding)
@@ -19,7 +22,7 @@ Runtime::Runtime(Environment& surroundings, Founding founding)
       routes(job, environment.services, progress, channel, membership),
       directory(job, progress, channel, membership, routes),
       segments(job, limits, events, progress, channel, membership, routes, directory),
-      notifications(limits, progress, segments),
+      notifications(limits, progress, routes, segments),
       queues(limits, events, progress, channel, membership, routes, directory),
       one_sided(job, limits, segments, directory, queues),
       atomics(job, progress, routes, directory, queues),
@@ -34,7 +37,16 @@ Runtime::Runtime(Environment& surroundings, Founding founding)
   progress.add(routes);
   progress.add(queues);
   progress.add(passive);
-  membership.set_hooks({.take_last_messages = [this] { progress.drain(); },
+  membership.set_hooks({.take_last_messages =
+                            [this] {
+                              progress.drain();
+                              routes.drain();
+                            },
+                        .exclude =
+                            [this](Rank peer) {
+                              routes.revoke_access(peer);
+                              routes.drain();
+                            },
                         .disconnect =
                             [this](Rank peer) {
                               directory.detach_all(peer);
@@ -71,7 +83,9 @@ void Runtime::release_transports() {
 Status Runtime::deliver_everything(const Deadline& deadline) {
   passive.progress();
   wait_for_readers();  // for the answers that other threads are about to send
-  const Status status = queues.deliver(QueueSet::kAllLanes, failure_timeout, deadline);
+  const Deadline least(kLeastTimeToDeliver);
+  const Status status = queues.deliver(QueueSet::kAllLanes, failure_timeout,
+                                       deadline.remaining() < least.remaining() ? least : deadline);
   if (status != Status::error) return status;
   if (queues.start_flush(QueueSet::kProgramLanes, [](Rank) { return true; }).reached()) {
     return Status::success;

@@ -77,7 +77,8 @@ gaspi_return_t gaspi_build_infrastructure(gaspi_number_t* build);
 gaspi_return_t gaspi_proc_init(gaspi_timeout_t timeout_ms);
 
 /** Delivers what this rank has posted, then leaves the job and frees its segments. It does not wait
- * for other ranks to call it. Threads blocked in the library return an error. */
+ * for other ranks to call it. Threads blocked in the library return an error. The delivery gets
+ * at least 5 s, whatever the timeout. */
 gaspi_return_t gaspi_proc_term(gaspi_timeout_t timeout_ms);
 
 /** Gives this process's rank. */
@@ -260,9 +261,9 @@ gaspi_return_t gaspi_notify_reset(gaspi_segment_id_t segment_id_local,
 /** @name Queues */
 /**@{*/
 
-/** Waits until a queue's requests are complete on this side: sources may be reused and reads have
- * landed. Writes may still be under way. Empties the queue, also when it reports a failed request.
- */
+/** Waits until a queue's requests are complete: sources may be reused and reads have landed. Over
+ * TCP writes may still be under way, but nothing that this rank then sends their target overtakes
+ * them. Empties the queue, also when it reports a failed request. */
 gaspi_return_t gaspi_wait(gaspi_queue_id_t queue, gaspi_timeout_t timeout_ms);
 
 /** Makes a queue, with the lowest free id. */
@@ -295,7 +296,9 @@ gaspi_return_t gaspi_passive_receive(gaspi_segment_id_t segment_id_local,
                                      gaspi_offset_t offset_local, gaspi_rank_t* rem_rank,
                                      gaspi_size_t size, gaspi_timeout_t timeout_ms);
 
-/** Forgets this rank's timed-out passive sends, so that the same arguments start a new one. */
+/** Forgets this rank's timed-out passive sends, so that the same arguments start a new one. Their
+ * messages still arrive. While a rank has 64 of them yet to receive, a further send to it waits,
+ * and has sent nothing if it times out. */
 gaspi_return_t gaspi_passive_queue_purge(gaspi_timeout_t timeout_ms);
 
 /**@}*/

@@ -1,7 +1,6 @@
 #include "layers/trace/trace_file.h"
 
 #include <sys/mman.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -20,8 +19,7 @@ static_assert(kLargestBlock <= kMaxBlockBytes);
 
 // Returns an errno value. Asks about `ulimit -f` first, since passing it raises SIGXFSZ.
 int reserve_space(int file, std::uint64_t offset, std::size_t size) {
-  rlimit limit{};
-  if (::getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset + size > limit.rlim_cur) return EFBIG;
+  if (offset + size > file_size_limit()) return EFBIG;
   int code = EINTR;
   while (code == EINTR) code = ::posix_fallocate(file, off_t(offset), off_t(size));
   return code;
@@ -38,7 +36,8 @@ TraceFile::TraceFile(const std::string& folder, const std::string& stem) {
   const std::string prefix = std::filesystem::absolute(folder) / stem;
   for (unsigned attempt = 0;; ++attempt) {
     path_ = text("{}{}{}", prefix, attempt == 0 ? "" : text("-{}", attempt), kFileSuffix);
-    const FileDescriptor file(::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    const FileDescriptor file =
+        FileDescriptor::adopt(::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
     if (file) return;
     if (const int code = errno; code != EEXIST) throw_system_error("cannot write " + path_, code);
   }
@@ -46,7 +45,7 @@ TraceFile::TraceFile(const std::string& folder, const std::string& stem) {
 
 Block TraceFile::append_block(std::uint32_t thread, std::size_t size) {
   const std::lock_guard lock(mutex_);
-  const FileDescriptor file(::open(path_.c_str(), O_RDWR | O_CLOEXEC));
+  const FileDescriptor file = FileDescriptor::adopt(::open(path_.c_str(), O_RDWR | O_CLOEXEC));
   if (const int code = file ? reserve_space(file.get(), size_, size) : errno; code != 0) {
     throw_system_error("cannot extend " + path_, code);
   }

@@ -9,6 +9,17 @@
 
 namespace gasket {
 
+// Call this before a library may make a descriptor. One that took the number of a closed standard
+// stream would get the program's output. To the program the stream stays closed: the placeholder
+// fails every read and write with EBADF, and ends at exec.
+inline void reserve_standard_descriptors() {
+  for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; ++stream) {
+    if (::fcntl(stream, F_GETFD) >= 0) continue;
+    const int placeholder = ::open("/", O_PATH | O_CLOEXEC);
+    if (placeholder > STDERR_FILENO) ::close(placeholder);  // another thread has taken the number
+  }
+}
+
 class FileDescriptor {
  public:
   FileDescriptor() = default;
@@ -22,8 +33,19 @@ class FileDescriptor {
     if (descriptor_ >= 0) ::close(descriptor_);
   }
 
+  // For a descriptor that has just been made, or -1. It gets another number if it has taken that of
+  // a closed standard stream. Empty, with errno set, if there is none.
+  static FileDescriptor adopt(int descriptor) {
+    if (descriptor < 0 || descriptor > STDERR_FILENO) return FileDescriptor(descriptor);
+    const FileDescriptor misplaced(descriptor);
+    return try_duplicate(descriptor);
+  }
+
+  static FileDescriptor try_duplicate(int descriptor) {
+    return FileDescriptor(::fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+  }
   static FileDescriptor duplicate(int descriptor) {
-    return FileDescriptor(checked(::fcntl(descriptor, F_DUPFD_CLOEXEC, 0), "cannot share a file"));
+    return FileDescriptor(checked(try_duplicate(descriptor).release(), "cannot share a file"));
   }
 
   int get() const { return descriptor_; }

@@ -3,14 +3,7 @@
 namespace gasket {
 
 [[gnu::flatten]] Status Barrier::run(const Deadline& deadline) {
-  if (!walk_.under_way()) {
-    if (flush_ || queues_.may_need_flush(QueueSet::kProgramLanes)) [[unlikely]] {
-      if (const Status status = deliver_earlier_writes(deadline); status != Status::success) {
-        return status;
-      }
-    }
-    if (!walk_.begin({CollectiveCall::Function::barrier})) return Status::error;
-  }
+  if (!walk_.under_way() && !walk_.begin({CollectiveCall::Function::barrier})) return Status::error;
 
   // Odd, so never 0. A partner may already be one barrier further. Half of a new stamp over an old
   // one is neither of these two.
@@ -22,17 +15,6 @@ namespace gasket {
   };
   return walk_.end(progress_.wait(
       deadline, [&]() GASKET_INLINE { return walk_.advance(send, take, deadline); }));
-}
-
-// The standard does not promise it, but programs written for GPI-2 rely on it.
-[[gnu::noinline]] Status Barrier::deliver_earlier_writes(const Deadline& deadline) {
-  if (!flush_) {
-    flush_ = queues_.start_flush(QueueSet::kProgramLanes,
-                                 [this](Rank peer) { return team_.find(peer).has_value(); });
-  }
-  const Status status = queues_.finish_flush(QueueSet::kProgramLanes, *flush_, deadline);
-  if (status != Status::timeout) flush_.reset();
-  return status;
 }
 
 }  // namespace gasket

@@ -6,26 +6,16 @@ namespace gasket {
 
 class Barrier {
  public:
-  Barrier(Progress& progress, QueueSet& queues, const Team& team, Mailboxes& mailboxes,
-          const Vigil& vigil)
-      : progress_(progress),
-        queues_(queues),
-        team_(team),
-        mailboxes_(mailboxes),
-        walk_(mailboxes, vigil) {}
+  Barrier(Progress& progress, Mailboxes& mailboxes, const Vigil& vigil, EntryFlush flush)
+      : progress_(progress), mailboxes_(mailboxes), walk_(mailboxes, vigil, std::move(flush)) {}
 
-  bool under_way() const { return walk_.under_way() || flush_; }
+  bool under_way() const { return walk_.under_way(); }
   Status run(const Deadline& deadline);
 
  private:
-  Status deliver_earlier_writes(const Deadline& deadline);
-
   Progress& progress_;
-  QueueSet& queues_;
-  const Team& team_;
   Mailboxes& mailboxes_;
   Walk walk_;
-  std::optional<FlushMarks> flush_;
 };
 
 }  // namespace gasket

@@ -23,6 +23,7 @@ std::optional<Bytes> GatherInbox::take(std::uint64_t group_key, std::uint64_t se
 Status Gather::run(const CollectiveCall& call, ByteView entry, const Deadline& deadline) {
   if (!under_way_) {
     if (!vigil_.begin(call)) return Status::error;
+    flush_.begin();
     step_ = sources_taken_ = 0;
     step_sent_ = false;
     gathered_.assign(entry.begin(), entry.end());
@@ -34,6 +35,7 @@ Status Gather::run(const CollectiveCall& call, ByteView entry, const Deadline& d
 }
 
 Status Gather::advance(const Deadline& deadline) {
+  if (const auto peer = flush_.unconfirmed()) return vigil_.stuck_on(*peer, deadline);
   const std::uint64_t sequence = vigil_.call().sequence;
   for (; step_ < team_.plan.size(); ++step_, step_sent_ = false, sources_taken_ = 0) {
     const PlanStep& step = team_.plan[step_];

@@ -5,6 +5,7 @@
 #include <optional>
 #include <tuple>
 
+#include "runtime/collective/entry_flush.h"
 #include "runtime/collective/vigil.h"
 
 namespace gasket {
@@ -26,8 +27,13 @@ class GatherInbox {
 class Gather {
  public:
   Gather(Progress& progress, Channel& channel, GatherInbox& inbox, const Team& team,
-         const Vigil& vigil)
-      : progress_(progress), channel_(channel), inbox_(inbox), team_(team), vigil_(vigil) {}
+         const Vigil& vigil, EntryFlush flush)
+      : progress_(progress),
+        channel_(channel),
+        inbox_(inbox),
+        team_(team),
+        vigil_(vigil),
+        flush_(std::move(flush)) {}
 
   bool under_way() const { return under_way_; }
 
@@ -53,6 +59,7 @@ class Gather {
   GatherInbox& inbox_;
   const Team& team_;
   Vigil vigil_;
+  EntryFlush flush_;
   bool under_way_ = false;
   std::size_t step_ = 0;
   bool step_sent_ = false;

@@ -41,18 +41,45 @@ Group::Group(const Context& context, std::uint8_t id, Team members)
     : context_(context),
       team_(std::move(members)),
       agreement_(context.agreements.open(team_.key)),
-      gather_(context.progress, context.channel, context.gather_inbox, team_, make_vigil()),
+      gather_(context.progress, context.channel, context.gather_inbox, team_, make_vigil(),
+              flush_writes_in_transit([](Rank) { return false; })),
       mailboxes_(context.routes, context.channel, context.directory, context.messenger,
                  context.limits.job_reduction_bytes),
-      barrier_(context.progress, context.queues, team_, mailboxes_, make_vigil()),
-      reduction_(context.progress, mailboxes_, make_vigil(), Mailboxes::kReductionBanks,
-                 context.limits.job_reduction_bytes),
-      short_reduction_(context.progress, mailboxes_, make_vigil(), Mailboxes::kShortReductionBanks,
-                       Mailboxes::kMaxInlinePayload),
-      scheduled_(context.progress, context.channel, context.pipes, team_, make_vigil()) {
+      barrier_(context.progress, mailboxes_, make_vigil(), flush_all_writes()),
+      reduction_(context.progress, mailboxes_, make_vigil(),
+                 flush_writes_in_transit([this](Rank rank) { return is_plan_target(rank); }),
+                 Mailboxes::kReductionBanks, context.limits.job_reduction_bytes),
+      short_reduction_(context.progress, mailboxes_, make_vigil(),
+                       flush_writes_in_transit([this](Rank rank) { return is_plan_target(rank); }),
+                       Mailboxes::kShortReductionBanks, Mailboxes::kMaxInlinePayload),
+      scheduled_(context.progress, context.channel, context.pipes, team_, make_vigil(),
+                 flush_writes_in_transit([this](Rank) { return team_.size() == 2; })) {
   const Segment::Shape shape{Segment::Shape::Kind::window,
                              Mailboxes::window_size(context.limits.job_reduction_bytes)};
   context.segments.add(kFirstWindow + id, shape, window_);
+}
+
+// The standard does not promise this of a barrier, but programs written for GPI-2 rely on it.
+EntryFlush Group::flush_all_writes() const {
+  return {context_.queues, [this](Rank rank) { return team_.find(rank).has_value(); }};
+}
+
+// Where gaspi_wait leaves writes in transit, a contribution trails them only if it takes the same
+// connection. One that goes through other members, or over the control channel, could overtake.
+EntryFlush Group::flush_writes_in_transit(Queue::PeerFilter is_sent_to_directly) const {
+  const Route& network = context_.routes.network();
+  if (network.transport == nullptr || network.capabilities.acknowledges)
+    return {context_.queues, nullptr};
+  return {context_.queues, [this, &network, directly = std::move(is_sent_to_directly)](Rank rank) {
+            return &context_.routes.to(rank) == &network && team_.find(rank) && !directly(rank);
+          }};
+}
+
+bool Group::is_plan_target(Rank rank) const {
+  return std::ranges::any_of(team_.plan, [&](const PlanStep& step) {
+    return std::ranges::any_of(
+        step.targets, [&](const PlanLink& link) { return team_.ranks[link.member] == rank; });
+  });
 }
 
 Status Group::commit(const Deadline& deadline) {

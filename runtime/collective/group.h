@@ -74,6 +74,9 @@ class Group {
 
   SegmentId window_id() const { return window_.name.id; }
   Vigil make_vigil() const { return {context_.membership, team_, *agreement_}; }
+  EntryFlush flush_all_writes() const;
+  EntryFlush flush_writes_in_transit(Queue::PeerFilter is_sent_to_directly) const;
+  bool is_plan_target(Rank rank) const;
   template <typename Make>
   Status run_scheduled(const ScheduledCollective::Identity& identity, Make make,
                        const Kernel& kernel, const Deadline& deadline);

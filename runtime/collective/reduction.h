@@ -26,13 +26,13 @@ class Reduction {
     const UserOperation* user;
   };
 
-  Reduction(Progress& progress, Mailboxes& mailboxes, const Vigil& vigil,
+  Reduction(Progress& progress, Mailboxes& mailboxes, const Vigil& vigil, EntryFlush flush,
             Mailboxes::Bank first_bank, std::size_t max_size)
       : progress_(progress),
         mailboxes_(mailboxes),
         first_bank_(first_bank),
         stride_(round_up(max_size, kCacheSeparation)),
-        walk_(mailboxes, vigil) {}
+        walk_(mailboxes, vigil, std::move(flush)) {}
 
   bool under_way() const { return walk_.under_way(); }
 

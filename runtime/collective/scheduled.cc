@@ -12,6 +12,7 @@ Schedule& ScheduledCollective::blank_schedule() {
 }
 
 void ScheduledCollective::begin(const Identity& identity, const Kernel& kernel) {
+  flush_.begin();
   under_way_ = true;
   identity_ = identity;
   kernel_ = kernel;
@@ -34,6 +35,7 @@ Status ScheduledCollective::resume(const Deadline& deadline) {
 
 // Status::success if anything has moved.
 Status ScheduledCollective::advance(const Deadline& deadline) {
+  if (const auto peer = flush_.unconfirmed()) return vigil_.stuck_on(*peer, deadline);
   bool moved = false;
   std::optional<Rank> awaited;
   for (Pipes::Flow& flow : flows_) {

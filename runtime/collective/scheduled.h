@@ -3,6 +3,7 @@
 #include <deque>
 #include <optional>
 
+#include "runtime/collective/entry_flush.h"
 #include "runtime/collective/pipes.h"
 #include "runtime/collective/vigil.h"
 
@@ -22,8 +23,13 @@ class ScheduledCollective {
   };
 
   ScheduledCollective(Progress& progress, Channel& channel, Pipes& pipes, const Team& team,
-                      const Vigil& vigil)
-      : progress_(progress), channel_(channel), pipes_(pipes), team_(team), vigil_(vigil) {}
+                      const Vigil& vigil, EntryFlush flush)
+      : progress_(progress),
+        channel_(channel),
+        pipes_(pipes),
+        team_(team),
+        vigil_(vigil),
+        flush_(std::move(flush)) {}
   ScheduledCollective(const ScheduledCollective&) = delete;
   ScheduledCollective& operator=(const ScheduledCollective&) = delete;
   ~ScheduledCollective() { pipes_.close(team_.key); }
@@ -53,6 +59,7 @@ class ScheduledCollective {
   Pipes& pipes_;
   const Team& team_;
   Vigil vigil_;
+  EntryFlush flush_;
   bool under_way_ = false;
   Identity identity_{};
   std::optional<Schedule> schedule_;

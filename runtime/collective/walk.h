@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/collective/entry_flush.h"
 #include "runtime/collective/mailboxes.h"
 #include "runtime/collective/vigil.h"
 
@@ -8,7 +9,8 @@ namespace gasket {
 // One member's way through its plan, once for each barrier or reduction, resumable at any point.
 class Walk {
  public:
-  Walk(Mailboxes& mailboxes, const Vigil& vigil) : mailboxes_(mailboxes), vigil_(vigil) {}
+  Walk(Mailboxes& mailboxes, const Vigil& vigil, EntryFlush flush)
+      : mailboxes_(mailboxes), vigil_(vigil), flush_(std::move(flush)) {}
 
   bool under_way() const { return under_way_; }
   std::uint32_t round() const { return round_; }
@@ -18,6 +20,7 @@ class Walk {
     if (!vigil_.begin(call)) [[unlikely]]
       return false;
 
+    flush_.begin();
     ++round_;
     step_ = sent_ = taken_ = 0;
     return under_way_ = true;
@@ -27,6 +30,8 @@ class Walk {
   // returns whether it could.
   template <typename Send, typename Take>
   [[gnu::always_inline]] Status advance(Send send, Take take, const Deadline& deadline) {
+    if (const auto peer = flush_.unconfirmed()) [[unlikely]]
+      return vigil_.stuck_on(*peer, deadline);
     if (const auto partner = mailboxes_.unattached()) [[unlikely]]
       return vigil_.stuck_on(*partner, deadline);
     std::vector<Mailboxes::Step>& steps = mailboxes_.steps();
@@ -51,6 +56,7 @@ class Walk {
  private:
   Mailboxes& mailboxes_;
   Vigil vigil_;
+  EntryFlush flush_;
   bool under_way_ = false;
   std::uint32_t round_ = 0;
   std::size_t step_ = 0;

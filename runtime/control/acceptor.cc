@@ -46,6 +46,15 @@ void Acceptor::say_goodbye() {
   close_all();
 }
 
+void Acceptor::expel(Rank peer) {
+  expelled_.insert(peer);
+  for (const auto& [id, connection] : connections_) {
+    if (connection.stage == Connection::Stage::frames && connection.hello.dialler == peer) {
+      send_some(connection.socket.get(), bytes_of(kExpelled));
+    }
+  }
+}
+
 void Acceptor::close_all() {
   // Shut down, not only closed: a forked child may hold the sockets too.
   for (const Listener& listener : listeners_) ::shutdown(listener.socket.get(), SHUT_RDWR);
@@ -57,8 +66,8 @@ void Acceptor::close_all() {
 
 void Acceptor::pause_listening(int error) {
   log::info("cannot accept a control connection: out of descriptors or memory");
-  shortage_.begin();
-  if (shortage_.has_lasted(silence_limit_)) on_shortage_(error);
+  shortage_.begin(events_);
+  if (shortage_.has_lasted(events_, silence_limit_)) on_shortage_(error);
   const auto listen_for = [this](bool callers) {
     for (Listener& listener : listeners_) listener.watch->wait_for(callers, false);
   };
@@ -67,7 +76,7 @@ void Acceptor::pause_listening(int error) {
 }
 
 void Acceptor::accept(Listener& listener) {
-  FileDescriptor socket(
+  FileDescriptor socket = FileDescriptor::adopt(
       ::accept4(listener.socket.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
   if (!socket && is_shortage(errno)) return pause_listening(errno);
   shortage_.end();
@@ -79,7 +88,9 @@ void Acceptor::accept(Listener& listener) {
   unproved_[id] = Clock::now() + silence_limit_;
   connection.local_address = local_address_of(socket.get());
   connection.peer_address = peer_address_of(socket.get());
-  if (connection.local_address.ss_family != AF_UNIX) detect_silence(socket.get(), silence_limit_);
+  // The dialler judges silence. This end only cleans up, and a goodbye must outlast an outage.
+  if (connection.local_address.ss_family != AF_UNIX)
+    detect_silence(socket.get(), 4 * silence_limit_);
   connection.socket = std::move(socket);
   if (!expiry_scheduled_) expire_unproved();
   connection.watch.emplace(events_, connection.socket.get(), [this, id] { serve(id); });
@@ -116,6 +127,9 @@ void Acceptor::serve(std::uint64_t id) {
     if (!read(connection) || !take_handshake(connection)) return drop(id);
     if (connection.stage != Connection::Stage::frames) return;
     unproved_.erase(id);
+    if (expelled_.contains(connection.hello.dialler)) {
+      send_some(connection.socket.get(), bytes_of(kExpelled));
+    }
   }
   if (!read(connection) || !take_frames(connection)) drop(id);
 }

@@ -6,6 +6,7 @@
 #include <list>
 #include <map>
 #include <optional>
+#include <set>
 
 #include "runtime/control/protocol.h"
 #include "runtime/control/shortage.h"
@@ -32,6 +33,8 @@ class Acceptor {
 
   // Tells every peer that this rank leaves in good order. The service thread must have stopped.
   void say_goodbye();
+
+  void expel(Rank peer);
 
   // Without a goodbye, peers take this for a death.
   void close_all();
@@ -80,6 +83,7 @@ class Acceptor {
   std::map<std::uint64_t, Clock::time_point> unproved_;  // with the time when each is dropped
   bool expiry_scheduled_ = false;
   std::map<Rank, std::uint64_t> last_frame_;
+  std::set<Rank> expelled_;
 };
 
 }  // namespace gasket

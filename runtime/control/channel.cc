@@ -29,7 +29,8 @@ Channel::Channel(const Job& job, EventLoop& events, std::chrono::seconds silence
       dialler_(
           job, events, silence_limit,
           [this](Rank peer, Loss loss) {
-            report_loss(peer, loss, loss == Loss::silent ? 0 : kMaxLossDelays);
+            const bool has_ended = loss == Loss::left || loss == Loss::died;
+            report_loss(peer, loss, has_ended ? kMaxLossDelays : 0);
           },
           [this](int error) { break_down(error); }),
       reserve_(Mapping::anonymous(kReserve)),
@@ -107,13 +108,18 @@ void Channel::break_down(int error) noexcept {
 
 // The alarm stays on until the end, so this starts again if it runs out of memory.
 void Channel::close_down() {
+  const bool is_limit = breakdown_cause_ == EMFILE || breakdown_cause_ == ETOOMANYREFS;
   log::error("this rank drops out of the job: {}{}",
              std::generic_category().message(breakdown_cause_),
-             breakdown_cause_ == EMFILE ? "; raise the limit with ulimit -n" : "");
+             is_limit ? "; raise the limit with ulimit -n" : "");
   breakdown_handler_();
+  close();
+  alarm_watch_.wait_for(false, false);
+}
+
+void Channel::close() {
   acceptor_.close_all();
   dialler_.close_all();
-  alarm_watch_.wait_for(false, false);
 }
 
 void Channel::report_loss(Rank peer, Loss loss, int patience) {

@@ -46,6 +46,12 @@ class Channel {
   void watch(Rank peer);
   void forget(Rank peer) { dialler_.forget(peer); }
 
+  // On the service thread. Tells `peer`, now and whenever it calls, that it is taken for dead.
+  void expel(Rank peer) { acceptor_.expel(peer); }
+
+  // On the service thread. Peers take this for a death.
+  void close();
+
   bool has_sent_all(Rank peer) { return dialler_.has_sent_all(peer); }
   bool has_sent_all() { return dialler_.has_sent_all(); }
 

@@ -9,6 +9,13 @@ namespace gasket {
 namespace {
 
 constexpr auto kRedialDelay = std::chrono::milliseconds(50);
+constexpr auto kWritePause = std::chrono::milliseconds(5);
+constexpr auto kSilenceCheckInterval = std::chrono::milliseconds(250);
+
+// TCP doubles its pauses, so a connection can time out although the outage has ended. New ones then
+// decide. They get the time for a second packet, and for the kernel to find the neighbour again.
+constexpr auto kTimeForLastAttempts = std::chrono::milliseconds(1300);
+
 // A host with many container bridges has as many addresses. The likeliest get a head start, so that
 // the others seldom cost a descriptor.
 constexpr std::size_t kAttemptsAtOnce = 16;
@@ -59,6 +66,7 @@ void Dialler::forget(Rank peer) {
 
 void Dialler::close_all() {
   const std::lock_guard lock(mutex_);
+  closed_ = true;
   for (auto& [peer, link] : links_) {
     // Shut down, not only closed: a forked child may hold the socket too.
     if (link.established) ::shutdown(link.connections.front().socket.get(), SHUT_WR);
@@ -68,7 +76,8 @@ void Dialler::close_all() {
 
 Dialler::Link& Dialler::link_to(Rank peer) {
   const auto [entry, is_new] = links_.try_emplace(peer);
-  if (is_new) dial(peer, entry->second);
+  entry->second.lost |= closed_;
+  if (is_new && !closed_) dial(peer, entry->second);
   return entry->second;
 }
 
@@ -86,7 +95,7 @@ Dialler::Addresses Dialler::addresses_of(Rank peer) const {
 
 void Dialler::dial(Rank peer, Link& link) {
   link.refused = link.hung_up = false;
-  link.silence.begin();
+  link.silence.begin(events_);
   link.untried = addresses_of(peer);
   start_attempts(peer, link);
 }
@@ -104,7 +113,10 @@ void Dialler::start_attempts(Rank peer, Link& link) {
       link.last_error = error;
       continue;
     }
-    if (!job_.is_local(peer)) detect_silence(socket.get(), silence_limit_);
+    if (!job_.is_local(peer)) {
+      detect_silence(socket.get(),
+                     link.last_attempts.has_begun() ? kTimeForLastAttempts : silence_limit_);
+    }
     Connection& connection = link.connections.emplace_back();
     connection.socket = std::move(socket);
     connection.address_index = index;
@@ -133,13 +145,19 @@ void Dialler::on_ready(Rank peer) {
 }
 
 // Returns an errno value if the attempt has failed.
-int Dialler::shake_hands(Connection& connection, bool& done) {
+int Dialler::shake_hands(Link& link, Connection& connection) {
   const int socket = connection.socket.get();
   if (!connection.hello_sent) {
     // A fresh socket takes a few bytes whole, or not at all while it connects.
     const long sent = send_some(socket, bytes_of(connection.hello));
     connection.hello_sent = sent > 0;
     connection.watch->wait_for(true, !connection.hello_sent);
+    // The host has answered, even if its rank is stopped.
+    if (sent > 0 && link.last_attempts.has_begun()) {
+      detect_silence(socket, silence_limit_);
+      link.last_attempts.end();
+      link.silence.end();
+    }
     return sent < 0 ? int(-sent) : 0;
   }
   const long size =
@@ -156,13 +174,13 @@ int Dialler::shake_hands(Connection& connection, bool& done) {
   // If this fails, the peer has closed the connection, and reading tells whether with a goodbye.
   send_some(socket, bytes_of(dialler_signature(job_, connection.hello, challenge.nonce)));
   connection.input_size = 0;
-  done = true;
+  link.established = true;
   return 0;
 }
 
 void Dialler::advance_attempts(Rank peer, Link& link) {
   for (auto attempt = link.connections.begin(); attempt != link.connections.end();) {
-    if (const int error = shake_hands(*attempt, link.established); error != 0) {
+    if (const int error = shake_hands(link, *attempt); error != 0) {
       link.refused |= error == ECONNREFUSED;
       link.hung_up |= error == EPIPE || error == ECONNRESET;
       link.last_error = error;
@@ -186,13 +204,19 @@ void Dialler::advance_attempts(Rank peer, Link& link) {
 void Dialler::conclude_failed_round(Rank peer, Link& link) {
   if (link.refused) return lose(peer, link, link.ever_established ? Loss::died : Loss::left);
   const bool starved = is_shortage(link.last_error);
-  starved ? link.shortage.begin() : link.shortage.end();
-  if (link.shortage.has_lasted(silence_limit_)) on_shortage_(link.last_error);
+  starved ? link.shortage.begin(events_) : link.shortage.end();
+  if (link.shortage.has_lasted(events_, silence_limit_)) on_shortage_(link.last_error);
   // A host that hangs up is not silent: this process may have been too slow to prove its job.
-  if (link.hung_up || starved || link.last_error == EAGAIN || job_.is_local(peer))
+  if (link.hung_up || starved || link.last_error == EAGAIN || job_.is_local(peer)) {
     link.silence.end();
-  if (link.silence.has_lasted(silence_limit_) || link.last_error == ETIMEDOUT) {
-    return lose(peer, link, Loss::silent);
+    link.last_attempts.end();
+  } else if (link.last_attempts.has_begun()) {
+    if (link.last_error == ETIMEDOUT ||
+        link.last_attempts.has_lasted(events_, kTimeForLastAttempts)) {
+      return lose(peer, link, Loss::silent);
+    }
+  } else if (link.last_error == ETIMEDOUT || link.silence.has_lasted(events_, silence_limit_)) {
+    link.last_attempts.begin(events_);
   }
   events_.after(kRedialDelay, [this, peer] {
     const std::lock_guard lock(mutex_);
@@ -213,6 +237,7 @@ void Dialler::serve_established(Rank peer, Link& link) {
 
     const auto receipt = ByteReader(receipt_bytes).get<Receipt>();
     if (receipt == kGoodbye) return lose(peer, link, Loss::left);
+    if (receipt == kExpelled) return lose(peer, link, Loss::expelled);
     for (; link.frames_written > 0 && link.frames.front().number <= receipt;
          --link.frames_written) {
       link.frames.pop_front();
@@ -229,7 +254,10 @@ void Dialler::write_frames(Rank peer, Link& link) {
                   link.bytes_written == 0 ? frame.file.get() : -1);
     // A closed connection is left to the reading side, which may yet find a goodbye there.
     if (sent == -ETIMEDOUT) return break_connection(peer, link, ETIMEDOUT);
+    if (sent < 0 && is_shortage(int(-sent))) return pause_writing(peer, link, int(-sent));
     if (sent <= 0) break;
+    link.shortage.end();
+    if (!job_.is_local(peer)) watch_silence(peer, link);
     link.bytes_written = (link.bytes_written + std::size_t(sent)) % frame.bytes.size();
     if (link.bytes_written != 0) continue;
     if (job_.is_local(peer)) {
@@ -241,11 +269,41 @@ void Dialler::write_frames(Rank peer, Link& link) {
   connection.watch->wait_for(true, link.frames_written < link.frames.size());
 }
 
+// The socket stays writable, so only a timer can tell when to try again.
+void Dialler::pause_writing(Rank peer, Link& link, int error) {
+  link.connections.front().watch->wait_for(true, false);
+  link.shortage.begin(events_);
+  if (link.shortage.has_lasted(events_, silence_limit_)) on_shortage_(error);
+  if (std::exchange(link.paused, true)) return;
+  events_.after(kWritePause, [this, peer] {
+    const std::lock_guard lock(mutex_);
+    Link& waiting = links_[peer];
+    waiting.paused = false;
+    if (waiting.established) write_frames(peer, waiting);
+  });
+}
+
+// The kernel starts its own count afresh when it is given data to send, however long the peer has
+// been silent by then.
+void Dialler::watch_silence(Rank peer, Link& link) {
+  if (std::exchange(link.silence_is_watched, true)) return;
+  events_.after(kSilenceCheckInterval, [this, peer] {
+    const std::lock_guard lock(mutex_);
+    Link& watched = links_[peer];
+    watched.silence_is_watched = false;
+    if (!watched.established) return;
+    const auto silence = unacknowledged_silence(watched.connections.front().socket.get());
+    if (!silence) return;
+    *silence < longest_silence(silence_limit_) ? watch_silence(peer, watched)
+                                               : break_connection(peer, watched, ETIMEDOUT);
+  });
+}
+
 void Dialler::break_connection(Rank peer, Link& link, int error) {
   link.last_error = error;
   // When keepalives run out, the kernel reports the last routing error if there was one.
   const bool timed_out = error == ETIMEDOUT || error == EHOSTUNREACH || error == ENETUNREACH;
-  if (timed_out) return lose(peer, link, Loss::silent);
+  if (timed_out) link.last_attempts.begin(events_);
   link.connections.clear();
   link.established = false;
   link.frames_written = link.bytes_written = 0;

@@ -17,9 +17,10 @@ namespace gasket {
 
 // Why a peer can no longer be reached.
 enum class Loss {
-  left,    // it said goodbye, or was gone before we first reached it
-  died,    // its process went without a goodbye
-  silent,  // its host has stopped answering
+  left,      // it said goodbye, or was gone before we first reached it
+  died,      // its process went without a goodbye
+  silent,    // its host has stopped answering
+  expelled,  // it lives, and holds this rank to be dead
 };
 
 // The sending half of the control channel: dials peers on demand, and again when a connection
@@ -29,7 +30,7 @@ class Dialler {
   using LossHandler = std::function<void(Rank, Loss)>;
 
   // `on_loss` runs on the service thread, once for each peer. `on_shortage` gets an errno value, on
-  // any thread, once that has kept this rank from dialling for the silence limit.
+  // any thread, once that has kept this rank from dialling or sending for the silence limit.
   Dialler(const Job& job, EventLoop& events, std::chrono::seconds silence_limit,
           LossHandler on_loss, std::function<void(int)> on_shortage);
 
@@ -68,12 +69,15 @@ class Dialler {
     bool established = false;
     bool ever_established = false;
     bool lost = false;
+    bool paused = false;  // the kernel has refused a frame
+    bool silence_is_watched = false;
     // In this round of attempts.
     Addresses untried;
     bool refused = false;
     bool hung_up = false;
     int last_error = 0;
     LosingStreak silence;
+    LosingStreak last_attempts;
     LosingStreak shortage;
 
     std::deque<Frame> frames;  // kept until receipted, where a connection can break
@@ -88,10 +92,12 @@ class Dialler {
   void start_attempts(Rank peer, Link& link);
   void conclude_failed_round(Rank peer, Link& link);
   void on_ready(Rank peer);
-  int shake_hands(Connection& connection, bool& done);
+  int shake_hands(Link& link, Connection& connection);
   void advance_attempts(Rank peer, Link& link);
   void serve_established(Rank peer, Link& link);
   void write_frames(Rank peer, Link& link);
+  void pause_writing(Rank peer, Link& link, int error);
+  void watch_silence(Rank peer, Link& link);
   void break_connection(Rank peer, Link& link, int error);
   void lose(Rank peer, Link& link, Loss loss);
 
@@ -101,6 +107,7 @@ class Dialler {
   const LossHandler on_loss_;
   const std::function<void(int)> on_shortage_;
   std::mutex mutex_;
+  bool closed_ = false;
   std::map<Rank, Link> links_;
   std::map<std::uint16_t, std::size_t> working_address_;  // by host
 };

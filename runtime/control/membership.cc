@@ -30,12 +30,16 @@ Membership::Membership(const Job& job, Bootstrap& bootstrap, EventLoop& events, 
   channel.on(Topic::ping, [this](const ControlMessage& message) {
     channel_.confirm(message.sender, Topic::ping, 0);
   });
-  channel.on(Topic::kill, [this](const ControlMessage&) { on_kill_request(); });
+  channel.on(Topic::kill, [this](const ControlMessage& message) {
+    if (!state(message.sender).has(PeerState::kDead)) on_kill_request();
+  });
   channel.on(Topic::death, [this](const ControlMessage& message) {
-    const auto peer = content_of<Rank>(message);
     // A rank that we hold to be dead may be cut off from the rest, and think the same of them.
-    if (peer >= job_.size() || state(peer).has(PeerState::kDead)) return;
-    if (!state(message.sender).has(PeerState::kDead)) on_loss(peer, Loss::died);
+    if (state(message.sender).has(PeerState::kDead)) return;
+    std::vector<Rank> dead;
+    for (ByteReader reader(message.bytes); !reader.rest().empty();)
+      dead.push_back(reader.get<Rank>());
+    on_deaths(std::move(dead));
   });
   channel.on(Topic::abandoned_group, [this](const ControlMessage& message) {
     abandon_group(content_of<std::uint64_t>(message));
@@ -67,17 +71,23 @@ Status Membership::miss(Rank peer) {
   return Status::error;
 }
 
-void Membership::gossip(Topic topic, ByteView news) {
+std::vector<Rank> Membership::gossip_targets() const {
+  std::vector<Rank> targets;
   const Rank size = job_.size();
   for (Rank distance = 1; distance < size; distance *= 2) {
     // The first of each span that is still there, so that a dead host cuts no path.
     for (Rank step = distance; step < std::min(2 * distance, size); ++step) {
       const Rank peer = (job_.rank + step) % size;
       if (state(peer).gone()) continue;
-      channel_.send(peer, topic, news);
+      targets.push_back(peer);
       break;
     }
   }
+  return targets;
+}
+
+void Membership::gossip(Topic topic, ByteView news) {
+  for (const Rank peer : gossip_targets()) channel_.send(peer, topic, news);
 }
 
 void Membership::watch_next() {
@@ -89,38 +99,66 @@ void Membership::watch_next() {
 
 void Membership::on_loss(Rank peer, Loss loss) {
   if (loss == Loss::left) return on_gone(peer, PeerState::kLeft);
+  if (loss == Loss::expelled) return on_expulsion(peer);
   std::vector<Rank> dead;
   for (Rank other = 0; other < job_.size(); ++other) {
     const bool shares_fate = loss == Loss::silent && !state(other).gone() &&
                              job_.members[other].host == job_.members[peer].host;
-    if (other == job_.rank || state(other).has(PeerState::kDead)) continue;
     if (other == peer || shares_fate) dead.push_back(other);
   }
-  for (const Rank rank : dead) on_gone(rank, PeerState::kDead);
-  for (const Rank rank : dead) gossip(Topic::death, bytes_of(rank));
+  on_deaths(std::move(dead));
+}
+
+// A host's ranks travel in one message, so that none of them is believed after that news.
+void Membership::on_deaths(std::vector<Rank> ranks) {
+  std::erase_if(ranks, [this](Rank rank) {
+    return rank >= job_.size() || rank == job_.rank || state(rank).has(PeerState::kDead);
+  });
+  for (const Rank rank : ranks) on_gone(rank, PeerState::kDead);
+  if (!ranks.empty()) gossip(Topic::death, std::as_bytes(std::span(ranks)));
 }
 
 void Membership::on_gone(Rank peer, PeerState::Flag how) {
   if (peer == job_.rank || state(peer).has(how | PeerState::kDead)) return;
+  mark_gone(peer, how);
+  if (how == PeerState::kDead) channel_.expel(peer);
+  channel_.forget(peer);
+  watch_next();
+}
+
+void Membership::mark_gone(Rank peer, PeerState::Flag how) {
   const bool was_there = !state(peer).gone();
   if (was_there) hooks_.take_last_messages();
   if (how == PeerState::kDead) {
+    // As a suspect it gets no more posts, and no request to it fails before its death shows.
+    flags_[peer] |= PeerState::kExcluded | PeerState::kSuspect;
+    hooks_.exclude(peer);
     log::info("rank {} on {} has died", peer, job_.host_of(peer).name);
     unread_death_ = true;
   }
   set(peer, how);
-  if (!was_there) return;
-  channel_.forget(peer);
-  hooks_.disconnect(peer);
-  watch_next();
+  if (was_there) hooks_.disconnect(peer);
 }
 
-// As after a partition, each side holds the other to be dead.
+// As after a partition, each side holds the other to be dead. This rank lets go of the memory that
+// it maps before any owner hears of that.
 void Membership::drop_out() {
-  gossip(Topic::death, bytes_of(job_.rank));
+  const std::vector<Rank> targets = gossip_targets();
   for (Rank peer = 0; peer < job_.size(); ++peer) {
-    if (!state(peer).gone()) on_gone(peer, PeerState::kDead);
+    if (peer != job_.rank && !state(peer).gone()) mark_gone(peer, PeerState::kDead);
   }
+  for (const Rank peer : targets) channel_.send(peer, Topic::death, bytes_of(job_.rank));
+}
+
+// The others go on, so this rank must not: it is corrupt to itself, and none of its calls waits.
+void Membership::on_expulsion(Rank peer) {
+  if (state(peer).has(PeerState::kDead)) return;
+  log::error("this rank is out of the job: rank {} on {} holds it to be dead", peer,
+             job_.host_of(peer).name);
+  set(job_.rank, PeerState::kDead);
+  drop_out();
+  channel_.close();
+  progress_.enter(Progress::Phase::closing);
 }
 
 void Membership::take_launcher_news() {

@@ -18,11 +18,12 @@ namespace gasket {
 class PeerState {
  public:
   enum Flag : std::uint8_t {
-    kLeft = 1,     // after gaspi_proc_term
-    kDead = 2,     // ended in any other way, or cut off
-    kSuspect = 4,  // the transport has failed; it is not yet known why
-    kBroken = 8,   // the transport has failed although the peer lives
-    kMissed = 16,  // it was needed after it had left
+    kLeft = 1,       // after gaspi_proc_term
+    kDead = 2,       // ended in any other way, or cut off
+    kSuspect = 4,    // the transport has failed; it is not yet known why
+    kBroken = 8,     // the transport has failed although the peer lives
+    kMissed = 16,    // it was needed after it had left
+    kExcluded = 32,  // its messages are dropped; set before it shows as dead
   };
 
   explicit PeerState(std::uint8_t flags) : flags_(flags) {}
@@ -39,11 +40,13 @@ class PeerState {
 
 // The failure detector. Deaths come from the launcher, from closed sockets and from silent hosts.
 // Each rank watches the next one in a ring, and news spreads along distances of 2^k, so all learn
-// it in O(log N) steps and no rank is special.
+// it in O(log N) steps and no rank is special. A rank that is taken for dead but still runs is told
+// so by the first of them that it reaches.
 class Membership {
  public:
   struct Hooks {
     std::function<void()> take_last_messages;  // before a peer counts as gone
+    std::function<void(Rank)> exclude;         // from this rank's memory, before it counts as dead
     std::function<void(Rank)> disconnect;      // once it is unreachable
     std::function<void(Rank)> reconnect;       // once its link is repaired
   };
@@ -96,11 +99,15 @@ class Membership {
   };
 
   void set(Rank peer, std::uint8_t flag);
+  std::vector<Rank> gossip_targets() const;
   void gossip(Topic topic, ByteView news);
   void watch_next();
   void on_loss(Rank peer, Loss loss);
+  void on_deaths(std::vector<Rank> ranks);
   void on_gone(Rank peer, PeerState::Flag how);
+  void mark_gone(Rank peer, PeerState::Flag how);
   void drop_out();
+  void on_expulsion(Rank peer);
   void take_launcher_news();
   void report_break(Rank peer);
   void on_link_broken(Rank peer, std::uint32_t generation);

@@ -63,9 +63,11 @@ struct FrameHeader {
 // The largest is a gather: a few dozen bytes for each of kMaxRanks.
 inline constexpr std::size_t kMaxFrameSize = std::size_t(4) << 20;
 
-// The number of the last frame taken, or kGoodbye from a rank that leaves in good order.
+// The number of the last frame taken, or kGoodbye from a rank that leaves in good order, or
+// kExpelled from one that holds the dialler to be dead.
 using Receipt = std::uint64_t;
 inline constexpr Receipt kGoodbye = UINT64_MAX;
+inline constexpr Receipt kExpelled = UINT64_MAX - 1;
 
 void fill_randomly(std::span<unsigned char> bytes);
 

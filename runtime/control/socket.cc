@@ -32,6 +32,11 @@ long transfer_result(ssize_t result) {
   return errno == EAGAIN || errno == EINTR ? 0 : -errno;
 }
 
+std::chrono::seconds keepalive_pause(std::chrono::milliseconds limit) {
+  using std::chrono::seconds;
+  return std::clamp(std::chrono::floor<seconds>(limit / 10), seconds(1), seconds(32767));
+}
+
 }  // namespace
 
 FileDescriptor listen_on(const SocketAddress& address) {
@@ -56,20 +61,34 @@ std::uint16_t port_of(int socket) {
 }
 
 int start_connecting(const SocketAddress& address, FileDescriptor& socket) {
-  socket = FileDescriptor(::socket(address.storage.ss_family, kSocketType, 0));
+  socket = FileDescriptor::adopt(::socket(address.storage.ss_family, kSocketType, 0));
   if (!socket) return errno;
   const bool started =
       ::connect(socket.get(), address.get(), address.length) == 0 || errno == EINPROGRESS;
   return started ? 0 : errno;
 }
 
-void detect_silence(int socket, std::chrono::seconds limit) {
+// The last packet may have come one keepalive pause before the outage.
+std::chrono::milliseconds longest_silence(std::chrono::milliseconds limit) {
+  return limit + keepalive_pause(limit);
+}
+
+void detect_silence(int socket, std::chrono::milliseconds limit) {
   set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1);
   set_option(socket, SOL_SOCKET, SO_KEEPALIVE, 1);
-  set_option(socket, IPPROTO_TCP, TCP_KEEPIDLE, std::clamp(int(limit.count() / 3), 1, 32767));
+  set_option(socket, IPPROTO_TCP, TCP_KEEPIDLE, int(keepalive_pause(limit).count()));
   set_option(socket, IPPROTO_TCP, TCP_KEEPINTVL, 1);
-  // Checked at each probe, so half an interval less ends the connection at the limit.
-  set_option(socket, IPPROTO_TCP, TCP_USER_TIMEOUT, int(limit.count()) * 1000 - 500);
+  // It is checked at each probe, so a little less ends the connection at that very probe.
+  const auto timeout = longest_silence(limit) - std::chrono::milliseconds(1100);
+  set_option(socket, IPPROTO_TCP, TCP_USER_TIMEOUT, int(timeout.count()));
+}
+
+std::optional<std::chrono::milliseconds> unacknowledged_silence(int socket) {
+  tcp_info info{};
+  socklen_t size = sizeof info;
+  if (::getsockopt(socket, IPPROTO_TCP, TCP_INFO, &info, &size) != 0 || info.tcpi_unacked == 0)
+    return std::nullopt;
+  return std::chrono::milliseconds(info.tcpi_last_ack_recv);
 }
 
 long send_some(int socket, ByteView bytes, int file) {
@@ -100,7 +119,8 @@ long receive_some(int socket, std::span<std::byte> space, std::deque<FileDescrip
     int file = -1;
     if (header != nullptr) std::memcpy(&file, CMSG_DATA(header), sizeof file);
     // A file for which this process had no descriptor left keeps its place in line.
-    if (file >= 0 || (message.msg_flags & MSG_CTRUNC) != 0) files->emplace_back(file);
+    if (file >= 0 || (message.msg_flags & MSG_CTRUNC) != 0)
+      files->push_back(FileDescriptor::adopt(file));
   }
   return transfer_result(size);
 }

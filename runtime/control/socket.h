@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <deque>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,8 +22,15 @@ std::uint16_t port_of(int socket);
 // Returns an errno value, or 0 if `socket` is connected or connecting.
 int start_connecting(const SocketAddress& address, FileDescriptor& socket);
 
-// Has a TCP connection fail with an error once its peer's kernel has been silent for this long.
-void detect_silence(int socket, std::chrono::seconds limit);
+// Has a TCP connection fail with an error once its peer's kernel has been silent for this long,
+// or for at most a second less.
+void detect_silence(int socket, std::chrono::milliseconds limit);
+
+// How long such a connection has been silent, at most, after an outage of `limit`.
+std::chrono::milliseconds longest_silence(std::chrono::milliseconds limit);
+
+// For a TCP connection whose peer has yet to acknowledge something: how long it has been silent.
+std::optional<std::chrono::milliseconds> unacknowledged_silence(int socket);
 
 // These return the bytes moved, 0 if the socket is not ready, or minus an errno value.
 // The end of the stream reads as -EPIPE.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstring>
 
@@ -14,6 +15,12 @@ inline void copy_bytes(std::byte* to, const std::byte* from, std::size_t size) {
   } else if (size != 0) {
     copy_long(to, from, size);
   }
+}
+
+// A copy that other CPUs see after this thread's earlier ones. On x86 the fence is no instruction.
+inline void copy_in_order(std::byte* to, const std::byte* from, std::size_t size) {
+  std::atomic_thread_fence(std::memory_order_release);
+  copy_bytes(to, from, size);
 }
 
 }  // namespace gasket

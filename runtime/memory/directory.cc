@@ -178,6 +178,10 @@ Status Directory::lend_mapping(Rank owner, SegmentId id, void*& address, const D
     }
     const std::lock_guard lock(mutex_);
     address = lent_.try_emplace({owner, id}, attachment).first->second->data;
+    // The library's own accesses are checked, so a peer's guard page is made only now.
+    if (owner != job_.rank && attachment->data != nullptr) {
+      make_guard_page(attachment->data + guard_offset(descriptor->size));
+    }
     return Status::success;
   };
   return progress_.wait(deadline, check, Awaited::control);

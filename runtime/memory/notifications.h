@@ -15,8 +15,9 @@ std::uint32_t scan_notifications(const Notification* first, std::uint32_t count)
 // The receiving side of notifications.
 class Notifications {
  public:
-  Notifications(const Limits& limits, Progress& progress, const SegmentTable& segments)
-      : count_(limits.notifications), progress_(progress), segments_(segments) {}
+  Notifications(const Limits& limits, Progress& progress, const Routes& routes,
+                const SegmentTable& segments)
+      : count_(limits.notifications), progress_(progress), routes_(routes), segments_(segments) {}
 
   Status wait_for_any(SegmentId id, std::uint32_t begin, std::uint32_t count, std::uint32_t& found,
                       const Deadline& deadline) {
@@ -37,10 +38,12 @@ class Notifications {
       found = begin + index;
       return Status::success;
     };
-    return progress_.wait(deadline, check, Awaited::any_sender);
+    const Status status = progress_.wait(deadline, check, Awaited::any_sender);
+    return status == Status::timeout && drain_adapter() ? check() : status;
   }
 
   Status reset(SegmentId id, std::uint32_t notification, std::uint32_t& old_value) {
+    drain_adapter();
     {
       const ReadSection section;
       const Segment* segment = segments_.find(id);
@@ -58,8 +61,18 @@ class Notifications {
   }
 
  private:
+  // A notification that its sender has waited for must be found, although it may still lie in the
+  // adapter's completion queue. False if there is no such queue, or a handler is calling.
+  bool drain_adapter() const {
+    const Route& network = routes_.network();
+    if (!network.capabilities.acknowledges || is_in_handler()) return false;
+    network.transport->drain();
+    return true;
+  }
+
   const std::uint32_t count_;
   Progress& progress_;
+  const Routes& routes_;
   const SegmentTable& segments_;
 };
 

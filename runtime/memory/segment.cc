@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "runtime/base/text.h"
+#include "runtime/config/log.h"
 #include "runtime/machine/resources.h"
 
 namespace gasket {
@@ -62,34 +63,52 @@ Segment::Segment(SegmentName name, const Shape& shape, std::uint32_t notificatio
       size_(shape.size),
       notification_count_(notification_count),
       network_transport_(routes.network().transport) {
-  const bool bound = shape.kind == Kind::bound;
   const bool window = shape.kind == Kind::window;
-  if (bound) require_mapped(shape.address, size_);
-  if (!bound && !window) require_headroom(size_, size_);
-
-  const std::size_t notification_offset = bound || window ? 0 : round_up(size_, page_size());
+  if (shape.kind == Kind::bound) require_mapped(shape.address, size_);
   if (window) notification_count_ = size_ / sizeof(Notification);
-  const std::size_t length =
-      round_up(notification_offset + notification_count_ * sizeof(Notification) + 1, page_size());
 
   Transport* local = routes.local().transport;
-  if (local != nullptr) file_ = create_memory_file("gasket-segment", length);
-  memory_ = file_ ? Mapping::shared(file_.get(), length) : Mapping::anonymous(length);
-  data_ = bound ? static_cast<std::byte*>(shape.address) : memory_.data();
-  notifications_ = reinterpret_cast<Notification*>(memory_.data() + notification_offset);
-  ::madvise(memory_.data(), window ? length : notification_offset,
-            window ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
-  if (shape.kind == Kind::populated) populate(data_, size_);
-
+  allocate(shape, local != nullptr);
   if (local != nullptr) {
-    shared_ = local->register_memory({memory_.data(), length, file_.get(), 0});
-    if (bound) bound_ = local->register_memory({.base = data_, .size = size_, .is_bound = true});
+    shared_ = local->register_memory({memory_.data(), memory_.size(), file_.get(), 0});
+    if (is_bound())
+      bound_ = local->register_memory({.base = data_, .size = size_, .is_bound = true});
   }
   const Route& network = routes.network();
   if (network.transport != nullptr && (!window || network.capabilities.max_inline_write != 0)) {
     network_ = network.transport->register_memory(
-        {.base = data_, .size = window ? kWindowHead : size_, .is_bound = bound});
+        {.base = data_, .size = window ? kWindowHead : size_, .is_bound = is_bound()});
   }
+}
+
+void Segment::allocate(const Shape& shape, bool has_neighbours) {
+  const bool has_own_data = shape.kind == Kind::untouched || shape.kind == Kind::populated;
+  if (has_own_data) require_headroom(size_, size_);
+  const std::size_t data_length = has_own_data ? guard_offset(size_) + page_size() : 0;
+  const std::size_t notification_length =
+      round_up(notification_count_ * sizeof(Notification) + 1, page_size());
+
+  const bool is_private =
+      has_own_data && has_neighbours && data_length + notification_length > file_size_limit();
+  const std::size_t offset = is_private ? 0 : data_length;
+  if (has_neighbours) file_ = create_memory_file("gasket-segment", offset + notification_length);
+  memory_ = Mapping::guarded(file_.get(), offset + notification_length);
+  notifications_ = reinterpret_cast<Notification*>(memory_.data() + offset);
+  data_ = shape.kind == Kind::bound ? static_cast<std::byte*>(shape.address) : memory_.data();
+  if (shape.kind == Kind::window) ::madvise(memory_.data(), memory_.size(), MADV_NOHUGEPAGE);
+  if (!has_own_data) return;
+
+  if (is_private) {
+    log::warning(
+        "segment {} is larger than ulimit -f allows, so the host's other ranks reach it more "
+        "slowly, as they do bound memory",
+        name_.id);
+    private_data_ = Mapping::guarded(-1, data_length);
+    data_ = private_data_.data();
+  }
+  make_guard_page(data_ + guard_offset(size_));
+  ::madvise(data_, guard_offset(size_), MADV_HUGEPAGE);
+  if (shape.kind == Kind::populated) populate(data_, size_);
 }
 
 SegmentDescriptor Segment::descriptor() const {
@@ -109,7 +128,12 @@ void Segment::withdraw() {
 void Segment::discard_pages() {
   // A partner may have yet to read the last collective's result from a window.
   if (name_.id >= kFirstWindow) return;
-  ::madvise(memory_.data(), memory_.size(), file_ ? MADV_REMOVE : MADV_DONTNEED);
+  ::madvise(private_data_.data(), private_data_.size(), MADV_DONTNEED);
+  if (file_) {
+    ::fallocate(file_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, off_t(memory_.size()));
+  } else {
+    ::madvise(memory_.data(), memory_.size(), MADV_DONTNEED);
+  }
   file_ = {};
 }
 

@@ -35,6 +35,9 @@ struct SegmentDescriptor {
 
 using Notification = std::atomic<std::uint32_t>;
 
+// Where the guard page lies that follows a segment's data, unless that is bound.
+inline std::size_t guard_offset(std::size_t size) { return round_up(size, page_size()); }
+
 // A segment of this rank: its bytes, its notifications, and their registrations.
 class Segment {
  public:
@@ -61,6 +64,7 @@ class Segment {
   std::size_t size() const { return size_; }
   Notification* notifications() const { return notifications_; }
   std::size_t notification_count() const { return notification_count_; }
+  // Whether the data lies apart from the library's shared memory, so that no peer can map it.
   bool is_bound() const { return data_ != memory_.data(); }
 
   // The library's memory, for same-host peers: the data unless it is bound, and the notifications.
@@ -80,15 +84,18 @@ class Segment {
   void discard_pages();
 
  private:
+  void allocate(const Shape& shape, bool has_neighbours);
+
   SegmentName name_;
-  std::byte* data_;
+  std::byte* data_ = nullptr;
   std::size_t size_;
-  Notification* notifications_;
+  Notification* notifications_ = nullptr;
   std::size_t notification_count_;
   const Transport* network_transport_;
 
   FileDescriptor file_;
-  Mapping memory_;
+  Mapping memory_;        // the data, a guard page and the notifications, or only the last
+  Mapping private_data_;  // with its guard page, where it is larger than a file may be
   std::unique_ptr<LocalMemory> shared_;
   std::unique_ptr<LocalMemory> bound_;
   std::unique_ptr<LocalMemory> network_;

@@ -96,7 +96,7 @@ Status SegmentTable::remove(SegmentId id) {
         [&](Rank peer) { return !was_open || &routes_.to(peer) != &routes_.network(); });
   }
   // Immediates name a segment by its id alone, so none may be left over for the next of that id.
-  progress_.drain();
+  routes_.drain();
 
   lock.lock();
   const auto removed = entries_.extract(found);
@@ -179,9 +179,9 @@ void SegmentTable::serve_attach(const ControlMessage& message) {
                             memory != nullptr || part == Part::by_message ? part : Part::gone,
                             part == parts.back().first, 0};
     ByteWriter writer;
-    writer.put(reply).put_raw(memory != nullptr ? memory->key : Bytes());
+    writer.put(reply).put_raw(memory != nullptr ? memory->key_for(message.sender) : Bytes());
     // If no descriptor is left for it, the peer learns that from the missing file.
-    FileDescriptor file(memory != nullptr ? ::fcntl(memory->file, F_DUPFD_CLOEXEC, 0) : -1);
+    FileDescriptor file = FileDescriptor::try_duplicate(memory != nullptr ? memory->file : -1);
     channel_.send(message.sender, Topic::attach_reply, writer.view(), std::move(file));
   }
 }

@@ -16,6 +16,7 @@ struct PassiveRecord {
 };
 
 constexpr std::size_t kMaxSpareLetters = 8;
+constexpr std::size_t kMaxPurgedSends = 64;  // to one peer
 constexpr auto kRelaxed = std::memory_order_relaxed;
 
 }  // namespace
@@ -44,6 +45,10 @@ inline Status Passive::locate(const Buffer& buffer, std::byte*& address) const {
 
 Status Passive::send(const Buffer& buffer, Rank peer, const Deadline& deadline) {
   if (peer >= job_.size()) return Status::bad_rank;
+  if (has_purged_.load(kRelaxed)) [[unlikely]] {
+    const Status status = wait_for_purged_sends(buffer, peer, deadline);
+    if (status != Status::success) return status;
+  }
   Sends::Call* call = nullptr;
   {
     const ReadSection section;
@@ -63,6 +68,26 @@ Status Passive::send(const Buffer& buffer, Rank peer, const Deadline& deadline) 
   const BiasedLock::Guard guard(lock_);
   call->leave(status == Status::timeout);
   return status;
+}
+
+// The peer receives in order, so a new message loses nothing by waiting here.
+Status Passive::wait_for_purged_sends(const Buffer& buffer, Rank peer, const Deadline& deadline) {
+  return progress_.wait(deadline, [&] {
+    const BiasedLock::Guard guard(lock_);
+    std::byte* data = nullptr;
+    if (const Status status = locate(buffer, data); status != Status::success) return status;
+    return has_many_purged_sends(peer) ? Status::timeout : Status::success;
+  });
+}
+
+bool Passive::has_many_purged_sends(Rank peer) {
+  const auto found = purged_.find(peer);
+  if (found == purged_.end()) return false;
+  // No receipt comes for what a broken link has lost.
+  std::erase_if(found->second, [&](const PurgedSend& send) {
+    return membership_.state(peer).unreachable() || membership_.breaks(peer) != send.link_breaks;
+  });
+  return found->second.size() >= kMaxPurgedSends;
 }
 
 inline Passive::Start Passive::start_send(const Arguments& arguments) {
@@ -142,7 +167,14 @@ bool Passive::arm() { return owed_receipt_ == 0; }
 
 void Passive::purge() {
   const BiasedLock::Guard guard(lock_);
-  sends_.forget_parked();
+  for (auto& call : sends_) {
+    if (call.phase != Sends::Call::Phase::parked) continue;
+    call.leave(false);
+    if (const std::uint32_t number = call.state.awaited_number; number != 0) {
+      purged_[call.arguments.peer].push_back({number, call.state.link_breaks});
+      has_purged_ = true;
+    }
+  }
 }
 
 void Passive::handle(Rank sender, ByteReader body) {
@@ -151,6 +183,10 @@ void Passive::handle(Rank sender, ByteReader body) {
   for (auto& call : sends_) {
     std::atomic<std::uint32_t>& awaited = call.state.awaited_number;
     if (awaited.load(kRelaxed) == record.receipt) awaited.store(0, std::memory_order_release);
+  }
+  if (const auto found = purged_.find(sender); found != purged_.end()) [[unlikely]] {
+    std::erase_if(found->second,
+                  [&](const PurgedSend& send) { return send.number == record.receipt; });
   }
   if (record.number == 0) return;
 

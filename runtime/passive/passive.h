@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <list>
+#include <map>
 
 #include "runtime/memory/segment_table.h"
 #include "runtime/queue/receiver.h"
@@ -10,7 +11,8 @@
 namespace gasket {
 
 // Two-sided messages from any sender. They travel at once and wait at the receiver, whose receipt
-// ends the send. That bounds the waiting messages by the senders' unfinished calls.
+// ends the send. That bounds the waiting messages by the senders' unfinished calls, and by a few
+// for each sender that it has purged.
 class Passive final : public ProgressSource {
  public:
   struct Buffer {
@@ -55,7 +57,14 @@ class Passive final : public ProgressSource {
     std::uint32_t number;  // 0 if the call is resumed
     std::uint32_t receipt;
   };
+  struct PurgedSend {
+    std::uint32_t number;
+    std::uint8_t link_breaks;
+  };
 
+  [[gnu::cold]] Status wait_for_purged_sends(const Buffer& buffer, Rank peer,
+                                             const Deadline& deadline);
+  bool has_many_purged_sends(Rank peer);
   Start start_send(const Arguments& arguments);
   Status locate(const Buffer& buffer, std::byte*& address) const;
   void transmit(Rank peer, std::uint32_t number, std::uint32_t receipt, ByteView data);
@@ -73,6 +82,8 @@ class Passive final : public ProgressSource {
   BiasedLock lock_;  // over all that follows; the atomics may be read without it
   Sends sends_;
   std::uint32_t last_number_ = 0;
+  std::map<Rank, std::vector<PurgedSend>> purged_;  // and not yet received
+  std::atomic<bool> has_purged_{false};
 
   std::atomic<std::size_t> waiting_{0};
   std::list<Letter> inbox_;

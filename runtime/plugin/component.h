@@ -14,7 +14,7 @@
 namespace gasket {
 
 // Raised by any change that a built plugin would not survive.
-inline constexpr std::uint32_t kPluginAbiVersion = 2;
+inline constexpr std::uint32_t kPluginAbiVersion = 3;
 
 enum class LogLevel { debug, info, warning, error };
 

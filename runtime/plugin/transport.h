@@ -32,6 +32,7 @@ struct Capabilities {
 
   // The core sends writes up to this size, with their notifications, inside messages, several to a
   // message. It may hold one back, for under a millisecond, to gather more. For stream sockets.
+  // Needs all lanes to a peer to share one order of messages.
   std::size_t max_packed_write = 0;
 
   // 0, 32 or 64: the bits of `Operation::immediate` that a write can carry. Needs `ordered`.
@@ -52,6 +53,10 @@ struct Capabilities {
   // copies their bytes, and they never complete. Needs `ordered`, and a device that lands them
   // without the target's CPU.
   std::size_t max_inline_write = 0;
+
+  // A write completes only once the peer's adapter has acknowledged it, and so does a message that
+  // has a cookie. What either brings is then in memory, or is delivered by the peer's next `drain`.
+  bool acknowledges = false;
 
   // No completion, immediate or message makes `descriptor` readable but a failure or an `urgent`
   // message. The service thread then sleeps on while a program polls for the others.
@@ -74,6 +79,9 @@ class LocalMemory {
  public:
   virtual ~LocalMemory() = default;
 
+  // For a transport that gives each peer a key of its own. May throw.
+  virtual Bytes key_for(Rank /*peer*/) const { return key; }
+
   Bytes key;      // what a peer needs to attach it
   int file = -1;  // passed to same-host peers along with `key`; stays the transport's
 };
@@ -87,7 +95,8 @@ class RemoteMemory {
 };
 
 enum class Opcode : std::uint8_t {
-  write,         // completes when the source may be reused
+  write,         // completes when the source may be reused, and no later post on any lane to that
+                 // peer can overtake it
   read,          // completes when the data has landed
   flush,         // completes when the lane's earlier writes are visible at the peer
   fetch_add,     // 64 bits at `remote_offset`; the completion carries the old value
@@ -116,6 +125,7 @@ struct Message {
   ByteView tail;
   // If false, it may wait for the target's next `progress`, as an immediate may.
   bool urgent = true;
+  Cookie cookie = nullptr;  // only for a transport that `acknowledges`
 
   std::size_t size() const { return head.size() + tail.size(); }
   bool empty() const { return head.empty(); }
@@ -203,6 +213,10 @@ class Transport {
   // thread inside returns false at once. Waiting threads call this in a tight loop.
   virtual bool progress() = 0;
 
+  // Returns once all that had arrived before the call is delivered. Unlike `progress`, it waits for
+  // another thread that is inside. Never called from a delivery.
+  virtual void drain() { progress(); }
+
   // The service thread sleeps on `descriptor` (-1: none) after `arm` has returned true; from then
   // on anything that needs `progress` must make it readable or call `wake`. False: there is work,
   // or the transport needs polling for now. The core polls once more shortly after arming.
@@ -216,6 +230,11 @@ class Transport {
   // under way still complete, as failures, unless the device never gives them back. The next `post`
   // connects again. Both sides of a broken link are reset, but not at the same moment.
   virtual void reset(Rank peer) = 0;
+
+  // `peer` is taken for dead, but may be running, and its traffic may be under way. Once this and
+  // the next `drain` have returned, none of its operations changes this rank's memory, and no read
+  // from it does. The core drops its messages, and calls `reset` later.
+  virtual void revoke_access(Rank /*peer*/) {}
 
   struct Counters {
     std::uint64_t posts = 0;          // calls into the device

@@ -26,7 +26,8 @@ enum class Delivery { printed, refused, unanswered };
 
 FileDescriptor connect_to_logger(const in6_addr& address, std::uint16_t port) {
   const bool is_ipv4 = IN6_IS_ADDR_V4MAPPED(&address);
-  FileDescriptor socket(::socket(is_ipv4 ? AF_INET : AF_INET6, SOCK_DGRAM | SOCK_CLOEXEC, 0));
+  FileDescriptor socket =
+      FileDescriptor::adopt(::socket(is_ipv4 ? AF_INET : AF_INET6, SOCK_DGRAM | SOCK_CLOEXEC, 0));
   const sockaddr_in ipv4{AF_INET, htons(port), {address.s6_addr32[3]}, {}};
   const sockaddr_in6 ipv6{AF_INET6, htons(port), 0, address, 0};
   const int result =

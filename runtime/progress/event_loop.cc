@@ -67,7 +67,13 @@ bool EventLoop::dispatch() {
   return count > 0;
 }
 
+Clock::time_point EventLoop::running_time() {
+  const std::lock_guard lock(mutex_);
+  return running_clock_.now();
+}
+
 bool EventLoop::run_timers() {
+  running_time();  // that clock must be read regularly
   const Clock::time_point now = Clock::now();
   for (bool ran = false;; ran = true) {
     std::unique_lock lock(mutex_);

@@ -8,6 +8,7 @@
 
 #include "runtime/base/deadline.h"
 #include "runtime/base/file_descriptor.h"
+#include "runtime/base/running_clock.h"
 
 namespace gasket {
 
@@ -47,6 +48,9 @@ class EventLoop {
   int descriptor() const { return epoll_.get(); }
   Clock::duration until_next_timer();
 
+  // A clock that stands still while the process is suspended.
+  Clock::time_point running_time();
+
   // Each returns whether it ran a handler.
   bool dispatch();
   bool run_timers();
@@ -58,6 +62,7 @@ class EventLoop {
   std::uint64_t last_id_ = 0;
   std::map<std::uint64_t, std::shared_ptr<Handler>> handlers_;
   std::multimap<Clock::time_point, Handler> timers_;
+  RunningClock running_clock_;
   Watch wake_watch_;
 };
 

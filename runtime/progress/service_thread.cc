@@ -13,7 +13,7 @@ namespace {
 // on a core, each polls less often, and a tick is that much longer.
 constexpr int kMostTicks = 16;
 constexpr Clock::duration kTick = std::chrono::microseconds(400);
-constexpr Clock::duration kParkedSleep = std::chrono::milliseconds(200);
+constexpr Clock::duration kParkedSleep = RunningClock::kTick;
 
 }  // namespace
 

@@ -86,7 +86,7 @@ class OneSided {
     if (transfer != nullptr) {
       std::byte* here = local->data() + transfer->local_offset;
       std::byte* there = remote->data + transfer->remote_offset;
-      copy_bytes(kWrites ? there : here, kWrites ? here : there, transfer->size);
+      copy_in_order(kWrites ? there : here, kWrites ? here : there, transfer->size);
     }
     if (announcement != nullptr) {
       announcement->notice.store_in(kWrites ? remote->notifications : local->notifications());

@@ -26,6 +26,7 @@ Queue::Queue(const Context& context, Lane lane, std::uint32_t capacity)
               context.routes,
               context.directory,
               context.membership,
+              context.packed_writes,
               *this,
               RequestPool(capacity + kMaxListItems)} {}
 
@@ -109,6 +110,10 @@ Status Queue::try_complete() {
 
 bool Queue::advance() {
   const BiasedLock::Guard guard(lock_);
+  // A read's notification waits for all requests before it, also if the read itself moves nothing.
+  for (Stream* stream : active_) {
+    if (stream->demand() == Demand::any_poll) stream->request_completion();
+  }
   return advance_streams();
 }
 

@@ -52,6 +52,7 @@ class alignas(kCacheSeparation) Queue final : Retirement {
     const Routes& routes;
     Directory& directory;
     QueueHints& hints;
+    PackedWritesByPeer& packed_writes;
   };
   struct TaggedCompletion {
     std::uint64_t tag;
@@ -136,7 +137,6 @@ class alignas(kCacheSeparation) Queue final : Retirement {
     entries_.store(entries() + count, std::memory_order_relaxed);
   }
   Stream& find_stream(Rank peer);
-  bool post_inline(Stream& stream, const Operation& operation);
   Request* post_counted(Stream& stream, const Work& work, Operation& operation);
   Request* post_as_request(Stream& stream, const Work& work, Operation& operation);
   bool advance_streams();

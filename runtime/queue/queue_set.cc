@@ -11,7 +11,8 @@ QueueSet::QueueSet(const Limits& limits, EventLoop& events, Progress& progress, 
       channel_(channel),
       membership_(membership),
       directory_(directory) {
-  const Queue::Context context{progress, channel, membership, routes, directory, hints_};
+  const Queue::Context context{progress,  channel, membership,    routes,
+                               directory, hints_,  packed_writes_};
   for (Lane lane = 0; lane < kLaneCount; ++lane) {
     queues_[lane] = std::make_unique<Queue>(context, lane, limits.queue_entries);
     if (lane < limits.initial_queues) open_[lane] = queues_[lane].get();

@@ -39,7 +39,8 @@ class QueueSet final : public ProgressSource {
   // False if a flush of these lanes would have nothing to do.
   bool may_need_flush(std::uint32_t lanes) const { return (hints_.maybe_unsettled & lanes) != 0; }
   FlushMarks start_flush(std::uint32_t lanes, const Queue::PeerFilter& includes);
-  Status finish_flush(std::uint32_t lanes, FlushMarks& marks, const Deadline& deadline);
+  // Whoever waits for a flush must keep calling this.
+  void request_completion(std::uint32_t lanes) const;
   Status flush(std::uint32_t lanes, const Queue::PeerFilter& includes, const Deadline& deadline);
 
   // A flush for calls that must end: Status::error once a peer has made no progress for `patience`
@@ -57,7 +58,7 @@ class QueueSet final : public ProgressSource {
   void for_lanes(std::uint32_t lanes, Visit visit) const {
     for (; lanes != 0; lanes &= lanes - 1) visit(*queues_[std::countr_zero(lanes)]);
   }
-  void request_completion(std::uint32_t lanes) const;
+  Status finish_flush(std::uint32_t lanes, FlushMarks& marks, const Deadline& deadline);
   void confirm_revocation(Rank owner, SegmentName name, std::uint32_t lanes, FlushMarks marks);
 
   EventLoop& events_;
@@ -68,6 +69,7 @@ class QueueSet final : public ProgressSource {
   std::array<std::atomic<Queue*>, kMaxQueues> open_{};
   std::array<std::unique_ptr<Queue>, kLaneCount> queues_;
   QueueHints hints_;
+  PackedWritesByPeer packed_writes_;
 };
 
 }  // namespace gasket

@@ -17,16 +17,10 @@ class RangeSet {
   void clear() { count_ = 0; }
 
   void add(SegmentId segment, std::uint64_t offset, std::uint64_t size) {
-    const Range added = place(segment, offset, size);
-    Range* nearest = nullptr;
-    for (Range& range : std::span(ranges_).first(count_)) {
-      if (nearest == nullptr || range.gap_to(added) < nearest->gap_to(added)) nearest = &range;
-    }
-    if (nearest == nullptr || (count_ < ranges_.size() && nearest->gap_to(added) > 0)) {
-      ranges_[count_++] = added;
-    } else {
-      *nearest = {std::min(nearest->begin, added.begin), std::max(nearest->end, added.end)};
-    }
+    add(place(segment, offset, size));
+  }
+  void add(const RangeSet& other) {
+    for (const Range& range : std::span(other.ranges_).first(other.count_)) add(range);
   }
 
   bool overlaps(SegmentId segment, std::uint64_t offset, std::uint64_t size) const {
@@ -45,6 +39,18 @@ class RangeSet {
     std::uint64_t begin;
     std::uint64_t end;
   };
+
+  void add(const Range& added) {
+    Range* nearest = nullptr;
+    for (Range& range : std::span(ranges_).first(count_)) {
+      if (nearest == nullptr || range.gap_to(added) < nearest->gap_to(added)) nearest = &range;
+    }
+    if (nearest == nullptr || (count_ < ranges_.size() && nearest->gap_to(added) > 0)) {
+      ranges_[count_++] = added;
+    } else {
+      *nearest = {std::min(nearest->begin, added.begin), std::max(nearest->end, added.end)};
+    }
+  }
 
   // All segments side by side in one address space.
   static Range place(SegmentId segment, std::uint64_t offset, std::uint64_t size) {

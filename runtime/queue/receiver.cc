@@ -1,5 +1,7 @@
 #include "runtime/queue/receiver.h"
 
+#include "runtime/memory/copy.h"
+
 namespace gasket {
 namespace {
 
@@ -69,7 +71,7 @@ void Receiver::write(ByteReader body) const {
   const ReadSection section;
   const Segment* segment = segments_.find(record.segment);
   if (segment == nullptr || !fits(record.offset, data.size(), segment->size())) return;
-  std::memcpy(segment->data() + record.offset, data.data(), data.size());
+  copy_in_order(segment->data() + record.offset, data.data(), data.size());
   notify(*segment, record.notice);
 }
 

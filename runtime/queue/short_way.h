@@ -16,13 +16,8 @@ namespace gasket {
                                          (work.notice && !operation.has_immediate))) {
     return false;
   }
+  if (packed_by_all_ != nullptr && packed_by_all_->overlaps(work)) return false;
   return packed_.empty() || !packed_.overlaps(work.remote.id, work.remote_offset, work.size);
-}
-
-[[gnu::always_inline]] inline bool Queue::post_inline(Stream& stream, const Operation& operation) {
-  if (!stream.post_inline(operation)) return false;
-  if (!stream.listed_unsettled) list_unsettled(stream);
-  return true;
 }
 
 [[gnu::always_inline]] inline Request* Queue::post_counted(Stream& stream, const Work& work,
@@ -38,11 +33,7 @@ namespace gasket {
   Stream& stream = stream_to(peer);
   Operation operation = transfer_operation(stream.route(), work, 0, attachment, nullptr);
   if (!has_room(1) || !stream.takes_whole(work, operation)) return false;
-  const bool goes_inline =
-      work.kind == Work::Kind::write && work.size <= stream.route().capabilities.max_inline_write;
-  if (goes_inline ? !post_inline(stream, operation) : !post_counted(stream, work, operation)) {
-    return false;
-  }
+  if (!post_counted(stream, work, operation)) return false;
   take_entries(1);
   return true;
 }
@@ -61,8 +52,9 @@ namespace gasket {
   const auto [attachment, gone] = context_.directory.resolve(peer, segment);
   if (gone || (attachment != nullptr && attachment->memory == nullptr)) return Inlined::never;
   if (attachment == nullptr || !stream.is_healthy()) return Inlined::not_yet;
-  return post_inline(stream, inline_operation(data, *attachment, offset)) ? Inlined::posted
-                                                                          : Inlined::not_yet;
+  if (!stream.post_inline(inline_operation(data, *attachment, offset))) return Inlined::not_yet;
+  if (!stream.listed_unsettled) list_unsettled(stream);
+  return Inlined::posted;
 }
 
 }  // namespace gasket

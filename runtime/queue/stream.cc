@@ -8,7 +8,18 @@ using Kind = Work::Kind;
 Request& Stream::append(const Work& work) {
   Request& request = shared_.pool.take(work);
   link(request);
+  if (packed_by_all_ != nullptr) follow_other_queues(work);
   return request;
+}
+
+// A question on this lane trails the other lanes' messages too.
+void Stream::follow_other_queues(const Work& work) {
+  const bool may_take_device =
+      work.kind == Kind::read ||
+      (work.kind == Kind::write && work.size > route_.capabilities.max_packed_write);
+  if (!may_take_device || !packed_by_all_->overlaps(work)) return;
+  packed_.add(work.remote.id, work.remote_offset, work.size);
+  packed_since_fence_ = true;
 }
 
 inline void Stream::link(Request& request) {
@@ -93,6 +104,7 @@ void Stream::take_answer(const AnswerRecord& answer) {
   if (answer.question <= answered_ || answer.question > asked_) return;
   answered_ = answer.question;
   if (answered_ == asked_ && !packed_since_fence_) packed_.clear();
+  if (answered_ == asked_ && packed_by_all_ != nullptr) packed_by_all_->confirm(version_asked_);
   for (Request* request = head_; request != nullptr; request = request->next) {
     if (request->question == answer.question) {
       request->old_value = answer.value;

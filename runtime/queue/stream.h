@@ -4,6 +4,7 @@
 
 #include "runtime/config/limits.h"
 #include "runtime/memory/directory.h"
+#include "runtime/queue/packed_writes.h"
 #include "runtime/queue/packet.h"
 #include "runtime/queue/range_set.h"
 #include "runtime/queue/request.h"
@@ -46,6 +47,7 @@ class Stream {
     const Routes& routes;
     Directory& directory;
     Membership& membership;
+    PackedWritesByPeer& packed_writes;
     Retirement& retirement;
     RequestPool pool;
     Packet packet{};
@@ -60,7 +62,9 @@ class Stream {
         peer_flags_(shared.membership.flags_of(peer)),
         longest_whole_(route.capabilities.ordered && !route.capabilities.maps_memory
                            ? route.capabilities.max_transfer
-                           : 0) {}
+                           : 0),
+        packed_by_all_(route.capabilities.max_packed_write != 0 ? &shared.packed_writes.to(peer)
+                                                                : nullptr) {}
 
   Rank peer() const { return peer_; }
   const Route& route() const { return route_; }
@@ -148,6 +152,7 @@ class Stream {
   };
 
   void link(Request& request);
+  void follow_other_queues(const Work& work);
   bool post_and_retire();
   Choice choose_path(const Request& request) const;
   void append_record(ByteView fixed, ByteView payload);
@@ -168,6 +173,7 @@ class Stream {
   }
   template <typename Body>
   bool post_question(const Body& body);
+  bool post_questions(const Message& message);
 
   bool retire_finished() {
     bool moved = false;
@@ -202,7 +208,8 @@ class Stream {
   const Route& route_;
   Transport& transport_;
   const std::atomic<std::uint8_t>& peer_flags_;
-  const std::size_t longest_whole_;  // of the transfers that may take the short way
+  const std::size_t longest_whole_;    // of the transfers that may take the short way
+  PackedWrites* const packed_by_all_;  // null unless the route packs writes by choice
 
   Request* head_ = nullptr;
   Request* tail_ = nullptr;
@@ -224,6 +231,7 @@ class Stream {
   // nothing else may touch these ranges before a question has been answered.
   RangeSet packed_;
   bool packed_since_fence_ = false;
+  std::uint64_t version_asked_ = 0;  // of `packed_by_all_`, at the last question
 
   // For a transport that is not `ordered`.
   bool device_writes_unflushed_ = false;

@@ -93,8 +93,8 @@ void Stream::copy_directly(Request& request, const Attachment& attachment) const
   if (request.bytes_posted < request.size) {
     std::byte* remote = attachment.data + request.remote_offset;
     const bool writes = request.kind == Work::Kind::write;
-    copy_bytes(writes ? remote : request.local_address(), writes ? request.local_address() : remote,
-               request.size);
+    copy_in_order(writes ? remote : request.local_address(),
+                  writes ? request.local_address() : remote, request.size);
   }
   if (request.kind == Work::Kind::write && request.notice &&
       request.failure == Request::Failure::none) {
@@ -143,7 +143,10 @@ bool Stream::post_batch() {
   const Cursor end = message_may_follow ? pack(cursor) : cursor;
   if (count == 0 && shared_.packet.empty()) return false;
 
-  const std::size_t accepted = post(std::span(operations).first(count), shared_.packet.message());
+  // Requests retire in order, so the message's first one waits for the rest.
+  Message trailer = shared_.packet.message();
+  if (can.acknowledges && lane_ < kMaxQueues && !trailer.empty()) trailer.cookie = cursor.request;
+  const std::size_t accepted = post(std::span(operations).first(count), trailer);
   for (const Operation& operation : std::span(operations).first(std::min(accepted, count))) {
     Request& request = *unposted_;
     if (finishes(request, operation)) mark_posted();
@@ -204,16 +207,24 @@ void Stream::commit_packed(Cursor end) {
       packed_since_fence_ = true;
       request.bytes_posted = posted;
     }
-    if (&request == end.request) return;
+    if (&request == end.request) break;
     mark_posted();
   }
+  if (packed_by_all_ != nullptr && packed_since_fence_) packed_by_all_->add(packed_);
+}
+
+bool Stream::post_questions(const Message& message) {
+  const std::uint64_t version = packed_by_all_ != nullptr ? packed_by_all_->version() : 0;
+  if (post({}, message) == 0) return false;
+  version_asked_ = version;
+  unconfirmed_ = packed_since_fence_ = false;
+  return true;
 }
 
 template <typename Body>
 bool Stream::post_question(const Body& body) {
-  if (post({}, {bytes_of(Record(body, 0, lane_)), {}}) == 0) return false;
+  if (!post_questions({bytes_of(Record(body, 0, lane_)), {}})) return false;
   ++asked_;
-  unconfirmed_ = packed_since_fence_ = false;
   return true;
 }
 
@@ -253,9 +264,8 @@ bool Stream::ask_for_reads() {
     packet.add(bytes_of(Record(read, 0, lane_)), {}, true);
     load += read.size + kOverhead;
   }
-  if (packet.empty() || post({}, packet.message()) == 0) return false;
+  if (packet.empty() || !post_questions(packet.message())) return false;
   read_load_ = load;
-  unconfirmed_ = packed_since_fence_ = false;
   while (asked_ < question) {
     Request& request = *unposted_;
     request.question = ++asked_;
@@ -299,7 +309,10 @@ bool Stream::device_writes_have_landed() {
 std::size_t Stream::post(std::span<const Operation> operations, const Message& trailer) {
   const auto request_of = [](const Operation& one) { return static_cast<Request*>(one.cookie); };
   for (const Operation& operation : operations) request_of(operation)->begin_operation();
+  auto* const sender = static_cast<Request*>(trailer.cookie);
+  if (sender != nullptr) sender->begin_operation();
   const std::size_t accepted = hand_over(operations, trailer);
+  if (sender != nullptr && accepted <= operations.size()) --sender->operations_under_way;
   for (const Operation& refused : operations.subspan(std::min(accepted, operations.size()))) {
     --request_of(refused)->operations_under_way;
   }

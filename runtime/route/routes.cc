@@ -27,6 +27,7 @@ void Routes::open(const std::optional<Candidate>& local, const std::optional<Can
     port.adopt(candidate->open<Transport>(port));
     Transport* transport = plugins_.emplace_back(port.route.transport);
     channel_.on(topic, [this, transport](ControlMessage message) {
+      reserve_standard_descriptors();  // the transport's library may be about to connect
       if (!membership_.state(message.sender).gone()) transport->handle_control(std::move(message));
     });
   };
@@ -46,6 +47,15 @@ Routes::Agreement Routes::proposal() const {
     proposal.max_message = std::min(proposal.max_message, transport->capabilities().max_message);
   }
   return proposal;
+}
+
+void Routes::drain() const {
+  if (is_in_handler()) return;
+  for (Transport* transport : plugins_) transport->drain();
+}
+
+void Routes::revoke_access(Rank peer) {
+  for (Transport* transport : plugins_) transport->revoke_access(peer);
 }
 
 void Routes::reset(Rank peer) {
@@ -111,8 +121,9 @@ void Routes::Port::completed(Cookie cookie, bool succeeded, std::uint64_t old_va
 }
 
 void Routes::Port::received(Rank sender, ByteView message) {
+  if (sender >= size() || routes_.membership_.state(sender).has(PeerState::kExcluded)) return;
   try {
-    if (sender < size() && routes_.inbound_->received(sender, message)) {
+    if (routes_.inbound_->received(sender, message)) {
       took_urgent_.store(true, std::memory_order_relaxed);
     }
   } catch (const std::exception& error) {

@@ -63,7 +63,11 @@ class Routes final : public ProgressSource {
     return agreement_.device_atomics ? network() : to(peer);
   }
 
+  // As Transport's, on all of them. A handler drains nothing, since it would wait for itself.
+  void drain() const;
+  void revoke_access(Rank peer);
   void reset(Rank peer);
+
   std::vector<int> descriptors() const;
   Transport::Counters counters() const;
 

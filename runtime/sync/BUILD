@@ -1,4 +1,4 @@
-load("//build:defs.bzl", "gasket_library")
+load("//build:defs.bzl", "gasket_library", "gasket_test")
 
 gasket_library(
     name = "sync",
@@ -10,6 +10,16 @@ gasket_library(
     visibility = ["//build:core_users"],
     deps = [
         "//runtime/base",
+    ],
+)
+
+gasket_test(
+    name = "thread_slot_test",
+    size = "small",
+    srcs = ["thread_slot_test.cc"],
+    deps = [
+        ":sync",
+        "//test/support:seccomp",
     ],
 )
 

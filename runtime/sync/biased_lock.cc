@@ -18,7 +18,7 @@ void BiasedLock::enter_shared(ThreadSlot& thread) {
 
   streak_ = last_holder_ == &thread ? streak_ + 1 : 0;
   last_holder_ = &thread;
-  if (streak_ == kStreakForBias && detail::kHasMembarrier)
+  if (streak_ == kStreakForBias && heavy_fence_is_quick())
     owner_.store(&thread, std::memory_order_relaxed);
 }
 

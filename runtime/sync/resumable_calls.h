@@ -39,12 +39,6 @@ class ResumableCalls {
     return {free, true};
   }
 
-  void forget_parked() {
-    for (Call& call : calls_) {
-      if (call.phase == Call::Phase::parked) call.phase = Call::Phase::free;
-    }
-  }
-
   auto begin() { return calls_.begin(); }
   auto end() { return calls_.end(); }
 

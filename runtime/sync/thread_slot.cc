@@ -5,11 +5,17 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <thread>
+
 namespace gasket {
 namespace {
 
 // Slots are reused but never freed, since a lock may stay biased towards a thread that has ended.
 constinit std::atomic<ThreadSlot*> all_slots{nullptr};
+
+// Hundreds of times as long as a full store buffer takes when every store misses the caches.
+constexpr std::chrono::milliseconds kStoreBufferDrainTime{2};
+constinit std::atomic<bool> membarrier_is_denied{false};
 
 bool membarrier(int command) { return ::syscall(SYS_membarrier, command, 0, 0) == 0; }
 
@@ -53,10 +59,17 @@ ThreadSlot& detail::claim_slot() {
 }
 
 void heavy_fence() {
-  if (!detail::kHasMembarrier || !membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED)) {
-    std::atomic_thread_fence(std::memory_order_seq_cst);
-  }
+  if (detail::kHasMembarrier && membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED)) return;
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+  if (!detail::kHasMembarrier) return;
+  // A seccomp filter has come since loading, and other threads count on the call. Without it, their
+  // stores must be given the time to become visible by themselves.
+  membarrier_is_denied = true;
+  std::this_thread::sleep_for(kStoreBufferDrainTime);
+  std::atomic_thread_fence(std::memory_order_seq_cst);
 }
+
+bool heavy_fence_is_quick() { return detail::kHasMembarrier && !membarrier_is_denied; }
 
 void wait_for_readers() {
   for_other_threads([](const ThreadSlot& slot) {

@@ -56,6 +56,9 @@ inline void light_fence() {
 }
 void heavy_fence();
 
+// Whether `heavy_fence` takes microseconds, and pairs with a mere compiler's fence.
+bool heavy_fence_is_quick();
+
 template <std::atomic<std::uint32_t> ThreadSlot::*kDepth>
 class ThreadScope {
  public:
@@ -78,6 +81,9 @@ class ThreadScope {
 
 // Keeps the runtime alive.
 using CallScope = ThreadScope<&ThreadSlot::calls>;
+
+// Whether this call was made from code of the program's that the library is running.
+inline bool is_in_handler() { return this_thread_slot().calls > 1; }
 
 // Keeps segments and attachments alive. It must not wait for a peer. Holding a BiasedLock counts
 // as one too.

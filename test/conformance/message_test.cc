@@ -166,6 +166,24 @@ TEST(PassiveMessages, PurgeLetsTheSameArgumentsSendAnew) {
   expect_nothing_to_receive(segment);
 }
 
+TEST(PassiveMessages, ThatArePurgedAgainAndAgainDoNotPileUp) {
+  constexpr int kMostPurged = 64;
+  const Segment segment(0, 16);
+  const auto send = [&](auto limit) { return gaspi_passive_send(0, 0, next_rank(), 8, limit); };
+  for (int turn = 0; turn < 4 * kMostPurged; ++turn) {
+    returns(GASPI_TIMEOUT, send(GASPI_TEST));
+    ok(gaspi_passive_queue_purge(GASPI_BLOCK));
+  }
+  barrier();
+  for (int turn = 0; turn < kMostPurged; ++turn) EXPECT_EQ(receive(segment, 8, 8), previous_rank());
+  expect_nothing_to_receive(segment);
+  barrier();
+  on_threads(2, [&](unsigned thread) {
+    if (thread == 0) return ok(send(GASPI_BLOCK));
+    EXPECT_EQ(receive(segment, 8, 8), previous_rank());
+  });
+}
+
 TEST(PassiveMessages, TooLongForTheBufferStayFirstInLine) {
   const Segment source(0, 100);
   Segment target(1, 100);
@@ -246,6 +264,20 @@ TEST(ActiveMessages, AreAnsweredEvenInAFlood) {
   answer.await_calls(requests);
   barrier();
   EXPECT_EQ(answer.calls(), requests);
+}
+
+TEST(ActiveMessages, MayTestNotificationsAndDeleteAnUnusedSegment) {
+  const Segment segment(0, 8);
+  ok(gaspi_segment_alloc(1, 8, GASPI_ALLOC_DEFAULT));
+  std::atomic<bool> is_handled = false;
+  const Handler handler(0, [&](gaspi_rank_t, auto) {
+    ok(gaspi_notify_reset(segment, 0, nullptr));
+    ok(gaspi_segment_delete(1));
+    is_handled = true;
+  });
+  ok(gaspix_send(next_rank(), handler, nullptr, 0, 0));
+  wait_for_queue();
+  sleep_until([&] { return is_handled.load(); });
 }
 
 TEST(ActiveMessages, ReplacingAHandlerWaitsForTheOldOne) {

@@ -1,4 +1,4 @@
-load("//build:defs.bzl", "gasket_binary", "gasket_library")
+load("//build:defs.bzl", "gasket_binary", "gasket_library", "gasket_test")
 load("//test/conformance:transports.bzl", "MAIN_TRANSPORTS")
 load("//test/softroce:guest_test.bzl", "guest_test")
 
@@ -38,12 +38,19 @@ gasket_library(
 gasket_binary(
     name = "suite",
     srcs = ["suite_test.cc"],
+    data = ["//test/transports:transport_lossy.so"],
     linkopts = ["-lgmock_main"],
     visibility = ["//visibility:public"],
     deps = [
         ":job",
         "@system//:gtest",
     ],
+)
+
+gasket_test(
+    name = "partition_test",
+    srcs = ["partition_test.cc"],
+    deps = [":job"],
 )
 
 gasket_binary(

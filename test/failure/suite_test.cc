@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 
 #include <cstdlib>
+#include <filesystem>
 
 #include "runtime/base/text.h"
 #include "test/failure/job.h"
@@ -111,6 +112,14 @@ TEST(Term, IsImpliedByReturningZero) { expect_job({2, {"early_term", "1", "retur
 TEST(Term, ReleasesBlockedThreads) { expect_quiet_job({2, {"blocked_at_term"}}); }
 TEST(Term, RightAfterAPassiveReceiveLetsItsSenderSucceed) { expect_quiet_job({2, {"last_word"}}); }
 
+TEST(Term, SucceedsRightAfterABarrierWithoutATimeout) {
+  expect_quiet_job({3, {"term_without_timeout"}});
+}
+
+TEST(StoppedPeer, DoesNotHoldTheUsersDescriptorsInFlight) {
+  if (!on_shared_memory()) GTEST_SKIP() << "only shm passes descriptors";
+  expect_quiet_job({72, {"queues_to_a_stopped_rank"}});
+}
 TEST(StoppedPeer, MakesCallsTimeOutAndResumeOnce) { expect_quiet_job({2, {"stopped_peer"}}); }
 TEST(StoppedPeer, HoldsUpNeitherDeletionNorTerm) { expect_job({2, {"stopped_at_term"}}); }
 
@@ -182,6 +191,31 @@ TEST(Configuration, MayDoWithoutNotifications) { expect_quiet_job({2, {"no_notif
 
 TEST(Job, SurvivesAskingForASegmentLargerThanTheMachine) { expect_job({2, {"huge_segment"}}); }
 
+TEST(Job, LeavesClosedStandardStreamsClosed) {
+  for (const char* when : {"before", "after"}) expect_job({3, {"closed_streams", when}});
+}
+
+TEST(Job, GuardsBothEndsOfASegment) { expect_job({2, {"overrun"}}); }
+
+TEST(Job, HasSegmentsLargerThanTheLimitOnFiles) {
+  const JobResult result = expect_job({2, {"file_size_limit"}});
+  EXPECT_EQ(lines_with(result.err, "ulimit -f").empty(), !on_shared_memory()) << result.err;
+}
+
+TEST(Job, NamesALimitOnFilesThatLeavesNoSharedMemory) {
+  if (!on_shared_memory()) GTEST_SKIP() << "only shm keeps memory in files";
+  expect_failing_init({.ranks = 2, .scenario = {}, .wrapper = {"prlimit", "--fsize=8192"}},
+                      {"ulimit -f"});
+}
+
+TEST(Job, WaitsWhileTheUserHasTooManyDescriptorsInFlightAndThenSaysSo) {
+  if (!on_shared_memory()) GTEST_SKIP() << "only shm passes descriptors";
+  const JobResult result = expect_job({.ranks = 2,
+                                       .scenario = {"descriptors_in_flight"},
+                                       .environment = {{"GASPI_FAILURE_TIMEOUT", "2"}}});
+  EXPECT_EQ(lines_with(result.err, "ulimit -n").size(), 1U) << result.err;
+}
+
 TEST(Job, RecoversFromRunningOutOfDescriptors) { expect_job({2, {"no_descriptors"}}); }
 
 TEST(Job, GoesOnWithoutARankThatCanNeverOpenAFile) {
@@ -207,10 +241,18 @@ TEST(Commit, FailsEverywhereIfOneMemberLacksMemory) {
 }
 
 TEST(RepairedLink, FailsWhatLostAMessageOnIt) {
-  if (!on_shared_memory()) GTEST_SKIP() << "only shm loses a message for want of a descriptor";
+  const std::filesystem::path plugin = runfile("test/transports/transport_lossy.so");
   for (const char* call : {"passive", "broadcast", "barrier"}) {
-    expect_job({2, {"repaired_link", call}});
+    expect_job({.ranks = 2,
+                .scenario = {"repaired_link", call},
+                .environment = {{"GASPI_TRANSPORT", "lossy"},
+                                {"GASPI_PLUGIN_PATH", plugin.parent_path()}}});
   }
+}
+
+TEST(RepairedLink, FailsWhatWasUnderWayWhenARingCouldNotBeMade) {
+  if (!on_shared_memory()) GTEST_SKIP() << "only shm needs a descriptor for a first message";
+  for (const char* call : {"passive", "barrier"}) expect_job({2, {"repaired_link", call}});
 }
 
 TEST(Job, OfManyRanksRemakesGroupsAndSegments) {

@@ -173,6 +173,8 @@ TEST_P(Job, OwnNotificationsDoNotStarveThoseOfTheNetwork) {
 
 TEST_P(Job, ALateBarrierOnADeletedGroupBreaksNoLink) { expect_success(scenario("late_barrier")); }
 
+TEST_P(Job, AWaitEndsOnlyWithTheAcknowledgement) { expect_success(scenario("held_queue_pair")); }
+
 TEST_P(Job, AsksLittleOfTheAdapter) {
   struct Row {
     double posts = -1, work_requests = -1, signalled = -1;
@@ -191,7 +193,8 @@ TEST_P(Job, AsksLittleOfTheAdapter) {
     EXPECT_NEAR(rows[name].posts, 1, 0.1) << name;
   }
   EXPECT_NEAR(rows["write_notify_8B"].work_requests, 1, 0.1);
-  for (const char* name : {"write_notify_8B", "stream_8B", "stream_4KiB"}) {
+  EXPECT_NEAR(rows["write_notify_8B"].signalled, 1, 0.1);
+  for (const char* name : {"stream_8B", "stream_4KiB"}) {
     EXPECT_GT(rows[name].signalled, 0) << name;
     EXPECT_LE(rows[name].signalled * 16, rows[name].work_requests) << name;
   }
@@ -235,6 +238,8 @@ TEST(Selection, RanksTakeTheAdapterBesideTheirCpus) {
 }
 
 TEST(Verbs, RunsOnAnAdapterThatTakesNothingInline) { succeed_on_verbs("no_inline"); }
+
+TEST(Verbs, AStalledImmediateNotifiesNoLaterSegment) { succeed_on_verbs("stalled_immediate"); }
 
 TEST(Verbs, SplitsTransfersAtThePortsLargestMessage) { succeed_on_verbs("long_transfers"); }
 

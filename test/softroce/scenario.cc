@@ -179,6 +179,67 @@ void late_barrier() {
   }
 }
 
+// Rank 0 posts, waits and unlocks by an atomic. Rank 1 watches the lock from outside the library,
+// and then looks once for what was posted.
+void wait_for_held_queue_pair() {
+  constexpr std::size_t kLock = kBlock + 8;
+  create_segment();
+  const std::function<void(gaspi_notification_t)> posts[] = {
+      [](auto) { ok(gaspi_write(0, 0, 1, 0, kBlock, 8, 0, GASPI_BLOCK)); },
+      [](auto value) { ok(gaspi_write_notify(0, 0, 1, 0, kBlock, 8, 0, value, 0, GASPI_BLOCK)); },
+      [](auto value) { notify(0, 1, 0, value); }};
+  auto* words = reinterpret_cast<std::uint64_t*>(address_of(0));
+  // The first rounds make the connections.
+  for (std::uint64_t round = 1; round <= 4 * std::size(posts); ++round) {
+    const std::size_t kind = round % std::size(posts);
+    const gaspi_notification_t value = round % 2 == 0 ? 1 : 0xffffffff;
+    if (my_rank() == 0) {
+      words[0] = round;
+      if (round > std::size(posts)) hold_back_next_queue_pair(std::chrono::milliseconds(100));
+      posts[kind](value);
+      wait_for_queue();
+      require(!is_holding_back(), "the wait has outlasted the delay");
+      gaspi_atomic_value_t old = 0;
+      ok(gaspi_atomic_fetch_add(0, kLock, 1, 1, &old, GASPI_BLOCK));
+    } else {
+      sleep_until([&] { return std::atomic_ref(words[kLock / 8]) == round; });
+      require(kind == 2 || words[kBlock / 8] == round, "the data has landed");
+      gaspi_notification_t found = 0;
+      ok(gaspi_notify_reset(0, 0, &found));
+      require(found == (kind == 0 ? 0 : value), "the notification is found at once");
+    }
+    barrier();
+  }
+}
+
+// A thread of rank 0 is held up with a notification for longer than the deletion of its segment
+// waits for peers. It must not set it in the next segment of that id.
+void delete_under_stalled_immediate() {
+  create_segment();
+  ok(gaspi_segment_alloc(1, 8, GASPI_ALLOC_DEFAULT));
+  there_and_back(1);
+  if (my_rank() == 0) stall_next_immediate(std::chrono::seconds(3));
+  barrier();
+  if (my_rank() == 1) {
+    send_block(0, 2);
+  } else {
+    std::atomic<bool> is_replaced = false;
+    on_threads(2, [&](unsigned thread) {
+      if (thread == 0) {
+        while (!is_replaced) ok(gaspi_notify_reset(1, 0, nullptr));
+        return;
+      }
+      sleep_until(is_stalling);
+      ok(gaspi_segment_delete(0));
+      ok(gaspi_segment_alloc(0, 8, GASPI_ALLOC_DEFAULT));
+      is_replaced = true;
+    });
+    sleep_until([] { return !is_stalling(); });
+  }
+  barrier();
+  require(my_rank() == 1 || !any_notification_set(0), "the new segment is not notified");
+}
+
 // No rank starts the ring before all have counted.
 void ring() {
   create_segment();
@@ -262,6 +323,8 @@ int main(int count, char** arguments) {
       {"own_notifications", take_turns_with_own_notifications},
       {"undisturbed", stay_undisturbed},
       {"late_barrier", late_barrier},
+      {"held_queue_pair", wait_for_held_queue_pair},
+      {"stalled_immediate", delete_under_stalled_immediate},
       {"large_segment", [] { create_segment(64 * kMiB); }},
       {"queue_pair_error", queue_pair_error},
       {"port_down", port_down},

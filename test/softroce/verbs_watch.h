@@ -4,6 +4,7 @@
 
 #include <infiniband/verbs.h>
 
+#include <chrono>
 #include <cstddef>
 
 namespace gasket::test {
@@ -15,6 +16,14 @@ ibv_qp_attr newest_path();
 
 // The bytes of the longest work request that has been posted to the first adapter in use.
 std::size_t longest_request();
+
+// The next queue pair that is posted to sends nothing for a while, as behind a congested link.
+void hold_back_next_queue_pair(std::chrono::milliseconds time);
+bool is_holding_back();
+
+// The next thread that polls an immediate is held up before it can look at it.
+void stall_next_immediate(std::chrono::milliseconds time);
+bool is_stalling();
 
 // From now on the adapter behaves as Omni-Path's driver does: it makes a queue pair whatever inline
 // limit is asked for, and grants none.

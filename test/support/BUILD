@@ -15,3 +15,10 @@ gasket_library(
     visibility = ["//visibility:public"],
     deps = ["//runtime/base"],
 )
+
+gasket_library(
+    name = "seccomp",
+    testonly = True,
+    hdrs = ["seccomp.h"],
+    visibility = ["//visibility:public"],
+)

@@ -7,6 +7,14 @@ gasket_plugin(
     deps = ["//examples/transport:relay"],
 )
 
+gasket_plugin(
+    name = "transport_lossy.so",
+    testonly = True,
+    srcs = ["lossy.cc"],
+    visibility = ["//test/failure:__pkg__"],
+    deps = ["//examples/transport:relay"],
+)
+
 gasket_test(
     name = "plugins_test",
     srcs = ["plugins_test.cc"],

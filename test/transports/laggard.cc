@@ -1,5 +1,5 @@
 // A transport that takes every liberty that the interface allows, as EFA and others do: writes
-// complete long before they land, later writes, reads and messages overtake them, transfers are
+// land late, later writes, reads and messages overtake them until then, transfers are
 // short, and posts are accepted in part. The conformance suite passes on it only if the core makes
 // up for all of that.
 #include <sys/prctl.h>
@@ -52,10 +52,14 @@ class Laggard final : public Relay {
                    const Message& message) override {
     constexpr std::size_t kMostAtOnce = 3;
     const auto accepted = operations.first(std::min(operations.size(), kMostAtOnce));
-    for (const Operation& operation : accepted)
-      context_.completed(operation.cookie, perform(operation));
+    for (const Operation& operation : accepted) perform(operation);
     if (accepted.size() < operations.size() || message.empty()) return accepted.size();
     return accepted.size() + Relay::post(lane, peer, {}, message);
+  }
+
+  void request_completion(Lane, Rank) override {
+    const std::lock_guard lock(held_mutex_);
+    due_ = std::min(due_, Clock::now() + std::chrono::milliseconds(1));
   }
 
   bool progress() override {
@@ -72,29 +76,38 @@ class Laggard final : public Relay {
   }
 
  private:
-  bool perform(const Operation& operation) {
+  struct HeldWrite {
+    Place place;
+    Operation operation;
+  };
+
+  void perform(const Operation& operation) {
     const std::lock_guard lock(held_mutex_);
     if (operation.opcode == Opcode::flush) {
       land_writes();
-      return true;
+      return context_.completed(operation.cookie, true);
     }
     Place place = static_cast<const PlacedMemory*>(operation.remote_memory)->place;
     place.address += operation.remote_offset;
-    if (operation.opcode == Opcode::read)
-      return copy_across(false, place, operation.local, operation.size);
+    if (operation.opcode == Opcode::read) return finish(place, operation);
     if (held_.empty()) due_ = Clock::now() + std::chrono::milliseconds(50);
-    held_.emplace_front(place, Bytes(operation.local, operation.local + operation.size));
+    held_.push_front({place, operation});
     context_.wake();
-    return true;
+  }
+
+  void finish(Place place, const Operation& operation) {
+    const bool writes = operation.opcode == Opcode::write;
+    context_.completed(operation.cookie,
+                       copy_across(writes, place, operation.local, operation.size));
   }
 
   void land_writes() {
-    for (auto& [place, bytes] : held_) copy_across(true, place, bytes.data(), bytes.size());
+    for (const auto& [place, operation] : held_) finish(place, operation);
     held_.clear();
   }
 
   std::mutex held_mutex_;
-  std::deque<std::pair<Place, Bytes>> held_;  // the newest lands first
+  std::deque<HeldWrite> held_;  // the newest lands first
   Clock::time_point due_;
 };
 

@@ -82,6 +82,40 @@ TEST_P(TcpProvider, MemoryIsLeftAloneOnceDeregistered) {
   EXPECT_EQ(std::memchr(destination.bytes.data(), 1, destination.bytes.size()), nullptr);
 }
 
+// Of two ranks one has called the other, so both orders are tried.
+TEST_P(TcpProvider, APeerWhoseAccessIsRevokedChangesNoMemory) {
+  constexpr std::size_t kSize = 64 * kMiB;
+  TestRank &lower = add(), &survivor = add(), &higher = add(), &bystander = add();
+  TestMemory& own = memory(survivor, kSize);
+  exchange(survivor, bystander);
+  for (TestRank* dead : {&lower, &higher}) {
+    TestMemory& theirs = memory(*dead, kSize, 1);
+    own.remote = dead->transport->attach(survivor.rank(), own.local->key_for(dead->rank()), {});
+    exchange(survivor, *dead);
+    post(*dead, survivor, transfer(Opcode::write, theirs, own, kSize));
+    const volatile std::uint8_t& first = own.bytes.front();
+    ASSERT_TRUE(serve_until([&] { return first == 1; }));
+    survivor.transport->revoke_access(dead->rank());
+    survivor.transport->drain();
+    std::ranges::fill(own.bytes, 0);
+
+    ASSERT_TRUE(serve_until([&] { return dead->succeeded + dead->failed == 1; }));
+    dead->transport->reset(survivor.rank());
+    const Operation again = transfer(Opcode::write, theirs, own, kMiB);
+    serve_until(
+        [&] {
+          return dead->transport->post(0, survivor.rank(), {&again, 1}, {}) == 1;
+        },
+        1s);
+    serve_for(100ms);
+    EXPECT_EQ(std::memchr(own.bytes.data(), 1, kSize), nullptr);
+    survivor.transport->reset(dead->rank());
+    dead->transport->reset(survivor.rank());
+  }
+  exchange(survivor, bystander);
+  EXPECT_FALSE(survivor.failures.contains(bystander.rank()));
+}
+
 TEST_P(TcpProvider, DeregisteringDoesNotWaitForAPeerThatWasGivenUp) {
   TestRank &survivor = add(), &silent = add();
   TestMemory& own = memory(survivor, 64);

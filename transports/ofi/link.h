@@ -42,6 +42,10 @@ struct Link {
   fi_addr_t address = FI_ADDR_NOTAVAIL;
   RemoteKey fence_word{};
 
+  // Over TCP, the peer's ends of the connections: where it listens, and where it has called from.
+  Bytes listening_address;
+  Bytes calling_address;
+
   Outgoing outgoing;
   IncomingStream incoming;
   std::vector<Request*> early;  // received before a message that was sent before them

@@ -4,15 +4,19 @@
 
 #include "runtime/base/text.h"
 #include "transports/ofi/ofi_transport.h"
+#include "transports/ofi/sockets.h"
 
 namespace gasket::ofi {
 namespace {
 
 // The first byte of a control message.
-enum class Subject : std::uint8_t { address_wanted, address, failure };
+enum class Subject : std::uint8_t { address_wanted, address, calling_address, failure };
 
 constexpr const char* kLoopback = "127.0.0.1";
 constexpr std::chrono::seconds kTimeForGreeting{1};
+
+// In failure timeouts. TCP doubles its pauses, so its next try may come that long after an outage.
+constexpr int kTimeToConnect = 3;
 
 }  // namespace
 
@@ -25,7 +29,8 @@ OfiTransport::OfiTransport(TransportContext& context)
       rank_(std::uint16_t(context.rank())),
       proof_(context.job_token()[0]),
       interfaces_(context.services().text_setting("GASPI_INTERFACE")),
-      connect_limit_(context.services().number_setting("GASPI_FAILURE_TIMEOUT").value()),
+      connect_limit_(kTimeToConnect *
+                     context.services().number_setting("GASPI_FAILURE_TIMEOUT").value()),
       domain_(provider_.info()),
       requests_(domain_, traits_.buffer_size),
       links_(context.size()) {
@@ -95,6 +100,16 @@ void OfiTransport::send_address(const Link& link) {
   context_.send_control(link.peer, writer.view());
 }
 
+// So that the peer can tell this rank's connection from those of others on this host.
+void OfiTransport::send_calling_address(const Link& link) {
+  const bool was_called = greets_ && rank_ > link.peer && link.outgoing.stream.epoch == 0;
+  if (!traits_.over_tcp || was_called) return;
+  const Bytes address = local_address_towards(link.listening_address);
+  if (address.empty()) return;
+  context_.send_control(link.peer,
+                        ByteWriter().put(Subject::calling_address).put_raw(address).view());
+}
+
 void OfiTransport::take_address(Link& link, ByteReader& reader) {
   if (const std::string provider = reader.get_text(); provider != provider_.name()) {
     throw Error(Status::bad_environment,
@@ -102,7 +117,9 @@ void OfiTransport::take_address(Link& link, ByteReader& reader) {
                      link.peer, provider, rank_, provider_.name()));
   }
   if (link.has_address()) return;
-  link.address = link.endpoint->resolve(reader.get_bytes());
+  const ByteView name = reader.get_bytes();
+  link.address = link.endpoint->resolve(name);
+  link.listening_address.assign(name.begin(), name.end());
   link.fence_word = reader.get<RemoteKey>();
   ++counters_.connections;
 }
@@ -116,6 +133,9 @@ void OfiTransport::handle_control(ControlMessage message) {
     const bool is_current = reader.get<std::uint16_t>() == link.outgoing.stream.epoch;
     if (is_current || !link.has_address()) fail(link, reader.get_text());
     return;
+  }
+  if (subject == Subject::calling_address) {
+    return link.calling_address.assign(reader.rest().begin(), reader.rest().end());
   }
   try {
     const bool is_first_contact = link.endpoint == nullptr;

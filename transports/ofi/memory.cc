@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "transports/ofi/ofi_transport.h"
+#include "transports/ofi/sockets.h"
 
 namespace gasket::ofi {
 namespace {
@@ -14,20 +15,47 @@ constexpr std::chrono::seconds kFenceLimit{2};
 
 }  // namespace
 
-OfiLocalMemory::OfiLocalMemory(OfiTransport& transport, Registration registered)
-    : owner(transport), registration(std::move(registered)) {
+OfiLocalMemory::OfiLocalMemory(OfiTransport& transport, const MemoryRange& memory,
+                               Registration registered)
+    : owner(transport), range(memory), registration(std::move(registered)) {
   key = ByteWriter().put(registration.remote).take();
 }
 
-OfiLocalMemory::~OfiLocalMemory() { owner.deregister(registration); }
+OfiLocalMemory::~OfiLocalMemory() { owner.deregister(*this); }
+
+Bytes OfiLocalMemory::key_for(Rank peer) const {
+  return ByteWriter().put(owner.key_for(*this, peer)).take();
+}
 
 std::unique_ptr<LocalMemory> OfiTransport::register_memory(const MemoryRange& range) {
   // The program may reuse its memory at once, and nothing can stop a transfer that has begun.
   if (range.is_bound && traits_.over_tcp) return nullptr;
   const std::lock_guard guard(lock_);
   return std::make_unique<OfiLocalMemory>(
-      *this, domain_.register_range(range.base, range.size,
-                                    FI_READ | FI_WRITE | FI_REMOTE_READ | FI_REMOTE_WRITE));
+      *this, range,
+      domain_.register_range(range.base, range.size,
+                             FI_READ | FI_WRITE | FI_REMOTE_READ | FI_REMOTE_WRITE));
+}
+
+RemoteKey OfiTransport::key_for(const OfiLocalMemory& memory, Rank peer) {
+  if (!traits_.over_tcp) return memory.registration.remote;
+  const std::lock_guard guard(lock_);
+  Registration& registration = peer_registrations_[{&memory, peer}];
+  if (!registration.handle) {
+    registration = domain_.register_range(memory.range.base, memory.range.size,
+                                          FI_REMOTE_READ | FI_REMOTE_WRITE);
+  }
+  return registration.remote;
+}
+
+// The keys keep out the transfers that have not begun, also on a new connection.
+void OfiTransport::revoke_access(Rank peer) {
+  const std::lock_guard guard(lock_);
+  std::erase_if(peer_registrations_, [&](const auto& entry) { return entry.first.second == peer; });
+  const Link* link = find_link(peer);
+  if (!traits_.over_tcp || link == nullptr || !link->has_address()) return;
+  abort_connections({}, link->listening_address);
+  abort_connections(link->endpoint->name(), link->calling_address);
 }
 
 std::unique_ptr<RemoteMemory> OfiTransport::attach(Rank, ByteView key, FileDescriptor) {
@@ -38,9 +66,11 @@ std::unique_ptr<RemoteMemory> OfiTransport::attach(Rank, ByteView key, FileDescr
 
 // Over TCP the key is checked when a transfer begins, and one that has begun goes on without it.
 // A read queues up behind such transfers in both directions, so its end is theirs too.
-void OfiTransport::deregister(Registration& registration) {
+void OfiTransport::deregister(OfiLocalMemory& memory) {
   std::unique_lock guard(lock_);
-  registration.handle.reset();
+  memory.registration.handle.reset();
+  peer_registrations_.erase(peer_registrations_.lower_bound({&memory, 0}),
+                            peer_registrations_.upper_bound({&memory, kMaxRanks}));
   if (!traits_.over_tcp) return;
 
   poll();  // for the greeting that a peer's first transfer comes behind

@@ -12,6 +12,7 @@
 #include <mutex>
 
 #include "runtime/base/network_interfaces.h"
+#include "runtime/base/running_clock.h"
 #include "runtime/base/spin_lock.h"
 #include "transports/ofi/link.h"
 #include "transports/ofi/provider.h"
@@ -42,10 +43,13 @@ class DeviceLock {
 class OfiTransport;
 
 struct OfiLocalMemory final : LocalMemory {
-  OfiLocalMemory(OfiTransport& transport, Registration registered);
+  OfiLocalMemory(OfiTransport& transport, const MemoryRange& memory, Registration registered);
   ~OfiLocalMemory() override;
 
+  Bytes key_for(Rank peer) const override;
+
   OfiTransport& owner;
+  MemoryRange range;
   Registration registration;
 };
 
@@ -64,14 +68,17 @@ class OfiTransport final : public Transport {
                    const Message& trailer) override;
   void request_completion(Lane lane, Rank peer) override;
   bool progress() override;
+  void drain() override;
   bool arm() override;
   int descriptor() const override { return domain_.descriptor(); }
   void handle_control(ControlMessage message) override;
   void reset(Rank peer) override;
+  void revoke_access(Rank peer) override;
   Counters counters() const override;
 
   // Returns once no peer that answers touches the memory any more.
-  void deregister(Registration& registration);
+  void deregister(OfiLocalMemory& memory);
+  RemoteKey key_for(const OfiLocalMemory& memory, Rank peer);
 
  private:
   // Messages up to this size may be put together on the stack, and then need no completion.
@@ -82,7 +89,10 @@ class OfiTransport final : public Transport {
     std::string reason;
   };
 
-  // The private functions need `lock_` held.
+  // With `delivery_lock_` held.
+  bool poll_and_deliver();
+
+  // The other private functions need `lock_` held.
 
   // links.cc
   Link& link_to(Rank peer);
@@ -92,6 +102,7 @@ class OfiTransport final : public Transport {
   Endpoint& endpoint_at(const std::string& address);
   Endpoint& endpoint_towards(const ControlMessage& message);
   void send_address(const Link& link);
+  void send_calling_address(const Link& link);
   void take_address(Link& link, ByteReader& reader);
   void fail(Link& link, std::string_view cause);
   void fail_all(long error);
@@ -107,6 +118,7 @@ class OfiTransport final : public Transport {
   // Without asking for credit. With no message, only the header goes.
   bool transmit(Link& link, const Message& message);
   bool send_probe(Link& link);
+  Clock::duration time_waited(Link& link);
   void probe_if_overdue(Link& link);
   void probe_quiet_links();
   Request* take_request(Link& link, Request::Kind kind);
@@ -145,6 +157,8 @@ class OfiTransport final : public Transport {
   RequestPool requests_;
   std::uint64_t fence_word_ = 0;  // peers read it to learn that their connection has drained
   Registration fence_registration_;
+  // Over TCP, where a registration pins nothing, each peer has its own, which can be revoked.
+  std::map<std::pair<const OfiLocalMemory*, Rank>, Registration> peer_registrations_;
   std::map<std::string, Endpoint> endpoints_;  // by local address; closed before their buffers
   std::vector<std::unique_ptr<Link>> links_;   // by rank; null until the first contact
   std::vector<Link*> owed_;                    // an answer
@@ -154,6 +168,7 @@ class OfiTransport final : public Transport {
   bool armed_ = false;
   unsigned polls_ = 0;
   Clock::time_point last_look_;  // for quiet links
+  RunningClock clock_;
   Counters counters_;
 
   // Held through `progress`, so that messages reach the core in order without `lock_`.

@@ -24,8 +24,17 @@ ByteView message_of(const Request& request) {
 
 bool OfiTransport::progress() {
   const std::unique_lock delivering(delivery_lock_, std::try_to_lock);
-  if (!delivering) return false;
+  return delivering && poll_and_deliver();
+}
 
+// Bounded, since other peers may keep sending.
+void OfiTransport::drain() {
+  constexpr int kMostPolls = 256;
+  const std::lock_guard delivering(delivery_lock_);
+  for (int polls = 0; polls < kMostPolls && poll_and_deliver(); ++polls) continue;
+}
+
+bool OfiTransport::poll_and_deliver() {
   lock_.let_waiters_in();
   std::unique_lock guard(lock_);
   const bool polled = poll();

@@ -20,13 +20,6 @@ constexpr std::chrono::milliseconds kProbeInterval{250};
 // Shorter than the 400 µs after which the target's service thread takes over from an idle waiter.
 constexpr std::chrono::microseconds kNudgeInterval{300};
 
-// Since the first such question after the provider last accepted something.
-Clock::duration time_waited(Link& link) {
-  const Clock::time_point now = Clock::now();
-  if (link.outgoing.waiting_since == Clock::time_point()) link.outgoing.waiting_since = now;
-  return now - link.outgoing.waiting_since;
-}
-
 }  // namespace
 
 std::size_t OfiTransport::post(Lane lane, Rank peer, std::span<const Operation> operations,
@@ -91,7 +84,7 @@ bool OfiTransport::start_transfer(Link& link, Lane lane, std::span<const Operati
 
   const bool is_stamped = is_write && traits_.stamps_writes;
   std::uint64_t flags = FI_COMPLETION;
-  if (is_write) flags |= traits_.confirms_writes ? FI_DELIVERY_COMPLETE : FI_INJECT_COMPLETE;
+  if (is_write) flags |= traits_.write_completion;
   if (is_stamped) {
     flags |= FI_REMOTE_CQ_DATA;
     transfer.data = std::bit_cast<std::uint64_t>(
@@ -140,6 +133,13 @@ bool OfiTransport::send_probe(Link& link) {
   const bool is_sent = transmit(link, {});
   if (!is_sent) --link.outgoing.stream.probe;
   return is_sent;
+}
+
+// Since the first such question after the provider last accepted something.
+Clock::duration OfiTransport::time_waited(Link& link) {
+  const Clock::time_point now = clock_.now();
+  if (link.outgoing.waiting_since == Clock::time_point()) link.outgoing.waiting_since = now;
+  return now - link.outgoing.waiting_since;
 }
 
 void OfiTransport::probe_if_overdue(Link& link) {
@@ -211,7 +211,7 @@ bool OfiTransport::accepted(Link& link, ssize_t result, Request* request) {
   Link::Outgoing& outgoing = link.outgoing;
   if (result == 0) {
     link.given_up = false;
-    outgoing.connected = true;
+    if (!std::exchange(outgoing.connected, true)) send_calling_address(link);
     outgoing.waiting_since = {};
     if (request != nullptr) ++outgoing.requests;
     count_post(request);

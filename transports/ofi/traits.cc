@@ -48,6 +48,9 @@ Traits::Traits(const fi_info& info) {
   // RxM crashes at the target if the sender dies in the middle of a write with completion data.
   stamps_writes = is_plain_stream && info.domain_attr->cq_data_size >= sizeof(WriteStamp);
   confirms_writes = !capabilities.ordered || (over_tcp && !stamps_writes);
+  write_completion = confirms_writes ? FI_DELIVERY_COMPLETE
+                     : over_tcp      ? FI_INJECT_COMPLETE
+                                     : FI_TRANSMIT_COMPLETE;
   reorders_messages = !over_tcp && !name.ends_with(";ofi_rxm");
 }
 

@@ -29,6 +29,9 @@ struct Traits {
   bool stamps_writes;
   bool confirms_writes;
 
+  // The flag that says when a write completes. On an adapter it waits for the acknowledgement.
+  std::uint64_t write_completion;
+
   // FI_ORDER_SAS orders only the matching of messages. A long one, which an adapter moves in
   // several packets or by rendezvous, may still complete after a later short one.
   bool reorders_messages;

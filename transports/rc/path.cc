@@ -15,13 +15,11 @@ constexpr std::uint8_t kReceiverNotReadyWait = 12;  // 0.64 ms
 constexpr std::uint8_t kHopLimit = 255;
 constexpr int kMostReads = 16;
 
-// Each try waits 4.096 us times 2 to this power. All of them last about as long as `patience`.
+// Each try waits 4.096 us times 2 to this power. The last starts after `patience`, so that the
+// link outlasts any shorter outage.
 std::uint8_t acknowledgement_timeout(std::chrono::nanoseconds patience) {
   std::uint8_t power = 1;
-  while (power < 31 &&
-         (std::int64_t{4096} << (power + 1)) * (kMostRetries + 1) <= patience.count()) {
-    ++power;
-  }
+  while (power < 31 && (std::int64_t{4096} << power) * kMostRetries < patience.count()) ++power;
   return power;
 }
 

@@ -290,14 +290,17 @@ TEST(Paths, BothEndsTakeTheSmallerMtu) {
   EXPECT_THAT(refusal({narrow}, wishes), HasSubstr("5000 is no MTU"));
 }
 
-TEST(Paths, RetriesLastNearlyAsLongAsTheFailureTimeout) {
-  for (const int seconds : {2, 10, 600, 86400}) {
+TEST(Paths, TheLastRetryComesAfterTheFailureTimeout) {
+  for (const int seconds : {2, 10, 600, 50000}) {
     Wishes wishes;
     wishes.patience = std::chrono::seconds(seconds);
     const ibv_qp_attr sending = between(infiniband("a"), infiniband("b"), wishes)[2].attributes;
-    const double total = 4.096e-6 * double(1ULL << sending.timeout) * (sending.retry_cnt + 1);
-    EXPECT_THAT(total, AllOf(testing::Gt(seconds / 2.0), testing::Le(seconds)));
+    const double last = 4.096e-6 * double(1ULL << sending.timeout) * sending.retry_cnt;
+    EXPECT_THAT(last, AllOf(testing::Ge(seconds), testing::Lt(2 * seconds)));
   }
+  Wishes longest;
+  longest.patience = std::chrono::seconds(86400);
+  EXPECT_EQ(between(infiniband("a"), infiniband("b"), longest)[2].attributes.timeout, 31);
 }
 
 TEST(Paths, UnlikeEndsAreRefused) {

@@ -57,6 +57,15 @@ std::size_t Receiver::deliver() {
   return batch.size();
 }
 
+// No more can have arrived than there are buffers.
+void Receiver::drain() {
+  for (std::size_t delivered = 0; delivered < kDepth;) {
+    const std::size_t count = deliver();
+    if (count == 0) return;
+    delivered += count;
+  }
+}
+
 void Receiver::recycle(std::size_t buffer) {
   requests_[recycled_].wr_id = buffer;
   pieces_[recycled_].addr = reinterpret_cast<std::uintptr_t>(buffers_[buffer]);

@@ -28,6 +28,9 @@ class Receiver {
   static constexpr std::size_t kBatch = 32;
   std::size_t deliver();
 
+  // Delivers all that has arrived so far.
+  void drain();
+
   // False if something has arrived already.
   bool arm();
   void ran_low() { low_water_armed_ = false; }

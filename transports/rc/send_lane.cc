@@ -25,6 +25,13 @@ void aim(ibv_send_wr& work, ibv_wr_opcode opcode, RemoteAddress target) {
   work.wr.rdma = {target.address, std::uint32_t(target.key)};
 }
 
+// For a request whose bytes are copied as it is posted.
+Kind count_if_awaited(SendQueue& queue, Cookie cookie) {
+  if (cookie == nullptr) return Kind::copied;
+  ++queue.burst;
+  return Kind::operation;
+}
+
 std::string explain(ibv_wc_status status) {
   switch (status) {
     case IBV_WC_RETRY_EXC_ERR:
@@ -118,11 +125,6 @@ std::size_t SendLane::post_chain(Rank peer, std::span<const Operation> operation
     queue.next_with_new_reads = std::exchange(with_new_reads_, &queue);
     has_new_reads_.store(true, std::memory_order_relaxed);
   }
-  for (std::uint32_t index = 0; index < operations.size() && index < accepted; ++index) {
-    if (goes_inline(operations[index]) && operations[index].cookie != nullptr) {
-      context_.completed(operations[index].cookie, true);
-    }
-  }
   return accepted;
 }
 
@@ -183,9 +185,9 @@ bool SendLane::describe(SendQueue& queue, const Operation& operation, Slot& slot
       aim(work, operation.has_immediate ? IBV_WR_RDMA_WRITE_WITH_IMM : IBV_WR_RDMA_WRITE,
           target_of(operation));
       work.imm_data = htobe32(std::uint32_t(operation.immediate));
-      if (goes_inline(operation)) {
+      if (operation.size <= inline_limit_) {
         work.send_flags = IBV_SEND_INLINE;
-        request.kind = Kind::copied;
+        request.kind = count_if_awaited(queue, operation.cookie);
         slot.pieces[0] = piece(operation.local, operation.size, 0);
         return true;
       }
@@ -220,7 +222,7 @@ bool SendLane::describe(SendQueue& queue, const Operation& operation, Slot& slot
 // The immediate names the sender, so the receiver needs no table of queue pairs.
 bool SendLane::describe(SendQueue& queue, const Message& message, Slot& slot, Request& request) {
   ibv_send_wr& work = slot.work;
-  request = {&queue, nullptr, nullptr, Kind::copied, false};
+  request = {&queue, message.cookie, nullptr, count_if_awaited(queue, message.cookie), false};
   work.opcode = IBV_WR_SEND_WITH_IMM;
   work.imm_data = own_rank_;
   work.send_flags = message.urgent ? IBV_SEND_SOLICITED : 0;

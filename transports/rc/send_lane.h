@@ -67,9 +67,6 @@ class alignas(kCacheSeparation) SendLane {
   std::size_t post_chain(Rank peer, std::span<const Operation> operations, const Message& trailer);
   [[gnu::noinline]] std::uint32_t make_room(const SendQueue& queue);
   std::uint32_t room(const SendQueue& queue) const;
-  bool goes_inline(const Operation& operation) const {
-    return operation.opcode == Opcode::write && operation.size <= inline_limit_;
-  }
   std::byte* take_staging(SendQueue& queue);
 
   // These fill a slot and its request. False: there is no staging buffer.

@@ -26,7 +26,7 @@ struct SendQueue {
   struct Request {
     enum class Kind : std::uint8_t {
       marker,     // carries nothing, and is there to be signalled
-      copied,     // the core waits for nothing: an inline write or a message
+      copied,     // an inline write or a message that has no cookie
       operation,  // completes `cookie`
       atomic,     // completes `cookie` with the value in `staging`
     };

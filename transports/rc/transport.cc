@@ -26,6 +26,7 @@ class ReliableTransport final : public Transport {
             .immediate_bits = 32,
             .atomics = device_.has_atomics(),
             .max_inline_write = switchboard_.inline_limit(),
+            .acknowledges = true,
             .announces_only_urgent = receiver_.announces_only_urgent()};
   }
 
@@ -70,6 +71,11 @@ class ReliableTransport final : public Transport {
     return worked;
   }
 
+  void drain() override {
+    const std::lock_guard guard(polling_);
+    receiver_.drain();
+  }
+
   // Only this takes announcements off the channel: a polling thread that did would disarm a queue
   // behind the sleeping service thread's back.
   bool arm() override {
@@ -88,6 +94,9 @@ class ReliableTransport final : public Transport {
   }
 
   void reset(Rank peer) override { switchboard_.reset(peer); }
+
+  // The core passes on no `hello` from a dead peer, so no queue pair is wired to it again.
+  void revoke_access(Rank peer) override { switchboard_.reset(peer); }
 
   Counters counters() const override {
     Counters total{.connections = switchboard_.queue_pairs()};

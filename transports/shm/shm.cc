@@ -20,7 +20,14 @@ struct MappingKey {
   std::uint64_t file_offset;
 };
 
-enum class Signal : std::uint8_t { new_ring, wake_up };
+// A ring is made by its reader, at the writer's request. A descriptor that waits in a socket counts
+// against a limit on all of the user's processes, so none is sent to a rank that may be stopped.
+struct Signal {
+  enum class Kind : std::uint32_t { ring_wanted, ring, wake_up };
+
+  Kind kind;
+  Lane lane;
+};
 
 struct MappedMemory final : RemoteMemory {
   explicit MappedMemory(Mapping owned) : mapping(std::move(owned)) { mapped = mapping.data(); }
@@ -68,7 +75,8 @@ class SharedMemory final : public Transport {
     if (trailer.empty()) return operations.size();
     RingWriter* ring = ring_to(lane, peer);
     if (ring == nullptr || !ring->write(trailer)) return operations.size();
-    if (ring->must_wake_reader()) context_.send_control(peer, bytes_of(Signal::wake_up));
+    if (ring->must_wake_reader())
+      context_.send_control(peer, bytes_of(Signal{Signal::Kind::wake_up, lane}));
     return operations.size() + 1;
   }
 
@@ -76,9 +84,16 @@ class SharedMemory final : public Transport {
     bool worked = false;
     for (Inbound* inbound = first_inbound_.load(std::memory_order_acquire); inbound != nullptr;
          inbound = inbound->next) {
-      if (inbound->ring.has_message()) worked |= deliver(*inbound);
+      if (inbound->ring.has_message()) worked |= try_to_deliver(*inbound);
     }
     return worked;
+  }
+
+  void drain() override {
+    const std::lock_guard lock(delivering_);
+    for (Inbound* inbound = first_inbound_; inbound != nullptr; inbound = inbound->next) {
+      deliver(*inbound, RingMemory::kCells);
+    }
   }
 
   // A sender looks at the flag without a fence, which the core's poll after arming makes up for.
@@ -92,10 +107,10 @@ class SharedMemory final : public Transport {
   }
 
   void handle_control(ControlMessage message) override {
-    if (ByteReader(message.bytes).get<Signal>() != Signal::new_ring) return;
+    const auto [kind, lane] = ByteReader(message.bytes).get<Signal>();
     try {
-      if (!message.file) throw_system_error("cannot receive shared memory", EMFILE);
-      first_inbound_ = &inbound_.emplace_front(message.file.get(), message.sender, first_inbound_);
+      if (kind == Signal::Kind::ring_wanted) make_ring(lane, message.sender);
+      if (kind == Signal::Kind::ring) take_ring(lane, message.sender, message.file);
     } catch (const Error& error) {
       context_.link_failed(message.sender, error.what());
     }
@@ -106,6 +121,7 @@ class SharedMemory final : public Transport {
     for (Outbound& lane : outbound_) {
       const auto found = lane.rings.find(peer);
       if (found != lane.rings.end() && std::exchange(found->second, std::nullopt)) --open_rings_;
+      lane.requested.erase(peer);
     }
   }
 
@@ -126,6 +142,7 @@ class SharedMemory final : public Transport {
 
     Rings rings;
     Rings::value_type* last_used = nullptr;
+    Rings requested;  // always under the mutex; empty until the reader has answered
   };
 
   void copy(Rank peer, const Operation& operation) {
@@ -143,34 +160,50 @@ class SharedMemory final : public Transport {
   }
 
   RingWriter* ring_to(Lane lane, Rank peer) {
-    auto& [rings, last_used] = outbound_[lane];
+    auto& [rings, last_used, requested] = outbound_[lane];
     if (last_used == nullptr || last_used->first != peer) {
       const auto found = rings.find(peer);
       last_used = found != rings.end() ? &*found : nullptr;
     }
     if (last_used != nullptr && last_used->second) [[likely]]
       return &*last_used->second;
-    try {
-      FileDescriptor file = create_memory_file("gasket-ring", sizeof(RingMemory));
-      const std::lock_guard lock(outbound_mutex_);
-      RingWriter& ring = rings[peer].emplace(file.get());
-      ++open_rings_;
-      context_.send_control(peer, bytes_of(Signal::new_ring), std::move(file));
-      return &ring;
-    } catch (const Error& error) {
-      context_.link_failed(peer, error.what());
-      return nullptr;
+
+    const std::lock_guard lock(outbound_mutex_);
+    const auto [request, is_new] = requested.try_emplace(peer);
+    if (is_new) context_.send_control(peer, bytes_of(Signal{Signal::Kind::ring_wanted, lane}));
+    if (!request->second) return nullptr;
+    RingWriter& ring = rings[peer].emplace(std::move(*request->second));
+    requested.erase(request);
+    ++open_rings_;
+    return &ring;
+  }
+
+  void make_ring(Lane lane, Rank writer) {
+    FileDescriptor file = create_memory_file("gasket-ring", sizeof(RingMemory));
+    first_inbound_ = &inbound_.emplace_front(file.get(), writer, first_inbound_);
+    context_.send_control(writer, bytes_of(Signal{Signal::Kind::ring, lane}), std::move(file));
+  }
+
+  void take_ring(Lane lane, Rank reader, const FileDescriptor& file) {
+    if (!file) throw_system_error("cannot receive shared memory", EMFILE);
+    const std::lock_guard lock(outbound_mutex_);
+    Outbound::Rings& requested = outbound_.at(lane).requested;
+    if (const auto found = requested.find(reader); found != requested.end()) {
+      found->second.emplace(file.get());
     }
   }
 
-  bool deliver(Inbound& inbound) {
-    constexpr int kMaxBurst = 16;
+  bool try_to_deliver(Inbound& inbound) {
+    constexpr unsigned kMaxBurst = 16;
     const std::unique_lock lock(delivering_, std::try_to_lock);
-    if (!lock) return false;
-    for (int count = 0; count < kMaxBurst && inbound.ring.has_message(); ++count) {
+    if (lock) deliver(inbound, kMaxBurst);
+    return lock.owns_lock();
+  }
+
+  void deliver(Inbound& inbound, unsigned most) {
+    for (unsigned count = 0; count < most && inbound.ring.has_message(); ++count) {
       inbound.ring.read([&](ByteView message) { context_.received(inbound.sender, message); });
     }
-    return true;
   }
 
   TransportContext& context_;

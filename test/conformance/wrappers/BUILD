@@ -12,4 +12,5 @@ gasket_binary(
     name = "deny_cross_memory",
     testonly = True,
     srcs = ["deny_cross_memory.cc"],
+    deps = ["//test/support:seccomp"],
 )

@@ -1,31 +1,12 @@
 // A rank is alive but of no use: it has left the job, is stopped, or has deleted its segment.
 #include <atomic>
 #include <csignal>
-#include <filesystem>
 
-#include "runtime/base/text.h"
 #include "test/failure/ranks/scenario.h"
-#include "test/support/files.h"
 #include "test/support/process.h"
 
 namespace gasket::test {
 namespace {
-
-// Stops a rank of this job for as long as it lives.
-class Stopped {
- public:
-  explicit Stopped(pid_t process) : process_(process) {
-    ::kill(process, SIGSTOP);
-    for (const auto& task : std::filesystem::directory_iterator(text("/proc/{}/task", process))) {
-      sleep_until(
-          [&] { return read_file(task.path() / "stat").find(") T ") != std::string::npos; });
-    }
-  }
-  ~Stopped() { ::kill(process_, SIGCONT); }
-
- private:
-  pid_t process_;
-};
 
 // LEAVER term|return. The leaver posts, and leaves without waiting for anything.
 const Scenario early_term("early_term", [](const Arguments& arguments) {

@@ -2,12 +2,16 @@
 
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <list>
 #include <map>
 
+#include "runtime/base/text.h"
 #include "test/conformance/harness/random_walk.h"
+#include "test/support/files.h"
 
 namespace gasket::test {
 namespace {
@@ -59,6 +63,15 @@ Ranks all_ranks_but(gaspi_rank_t missing) {
 pid_t process_of(gaspi_rank_t rank) {
   return sum_over(GASPI_GROUP_ALL, rank == my_rank() ? ::getpid() : 0);
 }
+
+Stopped::Stopped(pid_t process) : process_(process) {
+  ::kill(process, SIGSTOP);
+  for (const auto& task : std::filesystem::directory_iterator(text("/proc/{}/task", process))) {
+    sleep_until([&] { return read_file(task.path() / "stat").find(") T ") != std::string::npos; });
+  }
+}
+
+Stopped::~Stopped() { ::kill(process_, SIGCONT); }
 
 void work_a_little() { random_walk({.seed = 1, .rounds = 1, .steps_per_round = scaled(60, 10)}); }
 

@@ -38,6 +38,18 @@ Ranks all_ranks_but(gaspi_rank_t missing);
 // Collective: the process id of a rank.
 pid_t process_of(gaspi_rank_t rank);
 
+// Stops a rank of this job for as long as it lives.
+class Stopped {
+ public:
+  explicit Stopped(pid_t process);
+  Stopped(const Stopped&) = delete;
+  Stopped& operator=(const Stopped&) = delete;
+  ~Stopped();
+
+ private:
+  pid_t process_;
+};
+
 // Checked traffic among all ranks.
 void work_a_little();
 

@@ -149,8 +149,8 @@ const Scenario commit_without_memory("commit_without_memory", [](const Arguments
   leave_job();
 });
 
-// passive|broadcast|barrier. Two ranks on shm. Rank 0's first message comes with a descriptor that
-// rank 1 cannot take, which breaks their link. It is mended while neither is in the call.
+// passive|broadcast|barrier. Two ranks. Rank 1 lacks a descriptor when rank 0 sends it a
+// message, which breaks their link. It is mended while neither is in the call.
 const Scenario repaired_link("repaired_link", [](const Arguments& arguments) {
   const std::string& kind = arguments.at(0);
   join_job();
