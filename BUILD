@@ -1,3 +1,4 @@
+load("@gasket_rules//:defs.bzl", "cc_library")
 load("//api/lib:install.bzl", API = "INSTALL")
 load("//launcher:install.bzl", LAUNCHER = "INSTALL")
 load("//layers/armci:install.bzl", ARMCI = "INSTALL")

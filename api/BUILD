@@ -1,6 +1,13 @@
+load("@gasket_rules//:defs.bzl", "cc_library")
 load("//build:defs.bzl", "gasket_library")
 
 exports_files(glob(["include/*"]))
+
+filegroup(
+    name = "public_headers",
+    srcs = glob(["include/*"]),
+    visibility = ["//packaging:__pkg__"],
+)
 
 cc_library(
     name = "headers",

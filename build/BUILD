@@ -1,3 +1,5 @@
+load("@gasket_rules//:defs.bzl", "sh_test")
+
 exports_files(["plugin.lds"])
 
 # Who may see the core. Transports, layers and examples may not.
@@ -17,5 +19,8 @@ sh_test(
     name = "check_test",
     size = "small",
     srcs = ["check_test.sh"],
-    data = ["check"],
+    data = [
+        "bazel",
+        "check",
+    ],
 )

@@ -1,45 +1,61 @@
 """The rules that Gasket's BUILD files use."""
 
+load("@gasket_rules//:defs.bzl", "cc_binary", "cc_library", "cc_test")
 load("@system//:found.bzl", "FOUND")
 
-WARNINGS = ["-Wall", "-Wextra"]
+_WARNINGS = ["-Wall", "-Wextra"]
 
 # The data path is a chain of short functions, where the price of each call shows.
-_COPTS = WARNINGS + ["-fvisibility=hidden", "-fno-plt", "-fomit-frame-pointer"]
+_COPTS = _WARNINGS + ["-fvisibility=hidden", "-fno-plt", "-fomit-frame-pointer"]
+
+_RUNTIME = ["@system//:runtime"]
 
 def if_found(libraries, items):
     """Returns `items` when all the optional `libraries` are installed, else nothing."""
     return items if all([library in FOUND for library in libraries]) else []
 
-def gasket_library(name, copts = [], **arguments):
-    native.cc_library(name = name, copts = _COPTS + copts, linkstatic = True, **arguments)
+def _copts(srcs):
+    # A project that depends on Gasket does not read its .bazelrc.
+    if native.repository_name() == "@":
+        return _COPTS
+    is_cpp = any([source.endswith(".cc") for source in srcs])
+    return _COPTS + ["-O2", "-DNDEBUG"] + (["-std=c++20"] if is_cpp else [])
 
-def gasket_binary(name, copts = [], linkopts = [], **arguments):
-    """A program that finds libGPI2 from the installed tree's bin/ too."""
-    native.cc_binary(
-        name = name,
-        copts = _COPTS + copts,
-        linkopts = ["-pthread", "-Wl,-rpath,$$ORIGIN/../lib64"] + linkopts,
-        **arguments
-    )
+def gasket_library(name, srcs = [], copts = [], **arguments):
+    cc_library(name = name, srcs = srcs, copts = _copts(srcs) + copts, linkstatic = True, **arguments)
 
-def gasket_plugin(name, copts = [], linkopts = [], deps = [], **arguments):
-    """A component, `FRAMEWORK_NAME.so`. It exports its descriptor and needs nothing of the core."""
-    script = str(Label("//build:plugin.lds"))
-    native.cc_binary(
+def gasket_shared_library(name, exports, srcs = [], copts = [], linkopts = [], deps = [], **arguments):
+    """A library or plugin that exports only what the version script `exports` lists."""
+    cc_binary(
         name = name,
-        copts = _COPTS + copts,
-        linkopts = ["-Wl,-z,defs", "-Wl,--version-script=$(location %s)" % script] + linkopts,
+        srcs = srcs,
+        copts = _copts(srcs) + copts,
+        linkopts = ["-Wl,-z,defs", "-Wl,--version-script=$(location %s)" % exports] + linkopts,
         linkshared = True,
-        deps = deps + [script, str(Label("//runtime/plugin:interface"))],
+        deps = deps + [exports] + _RUNTIME,
         **arguments
     )
 
-def gasket_test(name, copts = [], deps = [], own_main = False, **arguments):
-    native.cc_test(
+def gasket_binary(name, srcs = [], copts = [], linkopts = [], deps = [], **arguments):
+    """A program that finds libGPI2 from the installed tree's bin/ too."""
+    cc_binary(
         name = name,
-        copts = WARNINGS + copts,
-        linkopts = [] if own_main else ["-lgmock_main"],
-        deps = deps + ["@system//:gtest"],
+        srcs = srcs,
+        copts = _copts(srcs) + copts,
+        linkopts = ["-Wl,-rpath,$$ORIGIN/../lib64"] + linkopts,
+        deps = deps + _RUNTIME,
         **arguments
     )
+
+def gasket_plugin(name, deps = [], **arguments):
+    """A component, `FRAMEWORK_NAME.so`. It exports its descriptor and needs nothing of the core."""
+    gasket_shared_library(
+        name = name,
+        exports = str(Label("//build:plugin.lds")),
+        deps = deps + [str(Label("//runtime/plugin:interface"))],
+        **arguments
+    )
+
+def gasket_test(name, copts = [], deps = [], **arguments):
+    """A GoogleTest program. It gets a `main` unless it has one."""
+    cc_test(name = name, copts = _WARNINGS + copts, deps = deps + ["@system//:gtest"] + _RUNTIME, **arguments)

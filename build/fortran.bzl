@@ -1,6 +1,7 @@
 """Fortran, through gfortran. Where that is not installed, these rules declare nothing."""
 
-load(":defs.bzl", "if_found")
+load("@system//:found.bzl", "PROGRAMS")
+load(":defs.bzl", "gasket_binary", "if_found")
 
 _GASPI_MODULES = [
     str(Label("//api/fortran:" + module))
@@ -14,7 +15,7 @@ def _gfortran(name, src, modules, arguments):
             name = "compile/" + output,
             srcs = [src] + modules,
             outs = [output],
-            cmd = " ".join(["gfortran -Wall -Werror $(location %s)" % src] + folders + arguments),
+            cmd = " ".join(["'%s' -Wall -Werror $(location %s)" % (PROGRAMS["gfortran"], src)] + folders + arguments),
         )
 
 def fortran_module(name, src, modules = _GASPI_MODULES):
@@ -44,10 +45,10 @@ def fortran_program(name, src, modules = [], flags = [], linkopts = [], deps = [
         "-O2 -fPIC -c -o $@ -J$$(mkdir -p {0} && echo {0})".format(own_modules),
     ])
     for program in if_found(["gfortran"], [name]):
-        native.cc_binary(
+        gasket_binary(
             name = program,
             srcs = [program + ".o"],
-            linkopts = ["-lgfortran"] + linkopts,
-            deps = [str(Label("//:gaspi"))] + deps,
+            linkopts = linkopts,
+            deps = [str(Label("//:gaspi")), "@system//:gfortran"] + deps,
             **arguments
         )

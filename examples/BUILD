@@ -1,3 +1,4 @@
+load("@gasket_rules//:defs.bzl", "sh_test")
 load("//build:defs.bzl", "gasket_binary")
 load("//test/conformance:transports.bzl", "MAIN_TRANSPORTS")
 
@@ -26,7 +27,6 @@ gasket_binary(
     testonly = True,
     srcs = ["examples_test.cc"],
     data = EXAMPLES + ["//:prefix/bin/gaspi_run"],
-    linkopts = ["-lgmock_main"],
     deps = [
         "//test/support",
         "@system//:gtest",

@@ -1,10 +1,11 @@
 """libGPI2 and its siblings: the same objects, each time with another flavour.cc."""
 
 load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain")
-load("//build:defs.bzl", "gasket_library")
+load("@gasket_rules//:defs.bzl", "CC_INFO")
+load("//build:defs.bzl", "gasket_library", "gasket_shared_library")
 
 def _linker_inputs(target):
-    return target[CcInfo].linking_context.linker_inputs.to_list()
+    return target[CC_INFO].linking_context.linker_inputs.to_list()
 
 def _archives(target):
     return [
@@ -41,7 +42,7 @@ _sealed_archive = rule(
     attrs = {
         "archive": attr.output(),
         "exports": attr.label(allow_single_file = True),
-        "library": attr.label(providers = [CcInfo]),
+        "library": attr.label(providers = [CC_INFO]),
         "_cc_toolchain": attr.label(default = "@bazel_tools//tools/cpp:current_cc_toolchain"),
         "_seal": attr.label(
             default = ":seal-archive",
@@ -55,11 +56,18 @@ _sealed_archive = rule(
 
 def _link_description_impl(context):
     flags = [flag for each in _linker_inputs(context.attr.library) for flag in each.user_link_flags]
+    flags = depset(flags + ["-lstdc++", "-lm"]).to_list()
+    inputs = [flag.replace("-pthread", "-lpthread") for flag in flags if not flag.startswith("-Wl,")]
     context.actions.expand_template(
         template = context.file.template,
         output = context.outputs.out,
         substitutions = {
-            "@STATIC_DEPENDENCIES@": " ".join(depset(flags + ["-lstdc++", "-lm", "-pthread"]).to_list()),
+            "@ARCHIVE@": context.attr.archive,
+            "@SCRIPT_DEPENDENCIES@": " ".join([
+                '"%s"' % file.replace("\\ ", " ") if file.startswith("/") else file
+                for file in inputs
+            ]),
+            "@STATIC_DEPENDENCIES@": " ".join(flags),
         },
     )
 
@@ -67,14 +75,15 @@ def _link_description_impl(context):
 link_description = rule(
     _link_description_impl,
     attrs = {
-        "library": attr.label(providers = [CcInfo]),
+        "archive": attr.string(),
+        "library": attr.label(providers = [CC_INFO]),
         "out": attr.output(),
         "template": attr.label(allow_single_file = True),
     },
 )
 
 def flavour(name, logs_refusals = False, prints_counters = False):
-    """Declares libNAME.so.0 and libNAME.a."""
+    """Declares libNAME.so.0, libNAME-objects.a, and the linker script libNAME.a."""
     gasket_library(
         name = name + "_flavour",
         srcs = ["flavour.cc"],
@@ -85,21 +94,22 @@ def flavour(name, logs_refusals = False, prints_counters = False):
         deps = ["//api:entry_points"],
         alwayslink = True,
     )
-    native.cc_binary(
+    gasket_shared_library(
         name = "lib%s.so.0" % name,
-        linkopts = [
-            "-pthread",
-            "-Wl,-soname,lib%s.so.0" % name,
-            "-Wl,--version-script=$(location exports.lds)",
-            "-Wl,-z,defs",
-            "-Wl,-z,nodelete",
-        ],
-        linkshared = True,
-        deps = ["exports.lds", name + "_flavour"],
+        exports = "exports.lds",
+        linkopts = ["-Wl,-soname,lib%s.so.0" % name, "-Wl,-z,nodelete"],
+        deps = [name + "_flavour"],
     )
     _sealed_archive(
         name = name + "_static",
-        archive = "lib%s.a" % name,
+        archive = "lib%s-objects.a" % name,
         exports = "exports.lds",
         library = name + "_flavour",
+    )
+    link_description(
+        name = name + "_script",
+        archive = "lib%s-objects.a" % name,
+        library = name + "_flavour",
+        out = "lib%s.a" % name,
+        template = "libGPI2.a.in",
     )

@@ -17,7 +17,7 @@ _HEADERS = [
 _LIBRARIES = [
     "lib" + flavour + kind
     for flavour in ["GPI2", "GPI2-dbg", "GPI2-stats"]
-    for kind in [".so.0", ".a"]
+    for kind in [".so.0", ".a", "-objects.a"]
 ]
 
 _FORTRAN_MODULES = ["GASPI", "GASPI_Ext", "GASPI_types", "GASPIX"]
@@ -57,5 +57,5 @@ INSTALL = (
         for package, headers in _PLUGIN_HEADERS.items()
         for header in headers
     ] +
-    [("lib64/libgasket-plugin.a", "//runtime/base")]
+    [("lib64/libgasket-plugin.a", "//runtime/base"), ("share/modulefiles/gasket", "//packaging:modulefile")]
 )

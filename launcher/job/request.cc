@@ -1,5 +1,7 @@
 #include "launcher/job/request.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <memory>
@@ -62,6 +64,8 @@ Words rank_settings(const Request& request) {
     settings.push_back(text("GASPI_TRACE_JOB={:x}-{}", now, ::getpid()));
     settings.push_back("GASPI_TRACE_DIR=" + fs::absolute(request.trace_folder).string());
     settings.push_back(prepended("LD_PRELOAD", join(tracers, ":")));
+    // AddressSanitizer refuses to come second, although the tracers replace none of its functions.
+    settings.push_back(prepended("ASAN_OPTIONS", "verify_asan_link_order=0"));
   }
   return settings;
 }

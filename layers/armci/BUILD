@@ -1,8 +1,9 @@
-load("//build:defs.bzl", "gasket_binary", "if_found")
+load("@gasket_rules//:defs.bzl", "cc_library")
+load("//build:defs.bzl", "gasket_shared_library", "if_found")
 
 exports_files(glob(["include/*.h"]))
 
-[gasket_binary(
+[gasket_shared_library(
     name = name,
     srcs = glob([
         "*.cc",
@@ -14,16 +15,14 @@ exports_files(glob(["include/*.h"]))
         "-O3",
         "-ffp-contract=off",
     ],
+    exports = "exports.lds",
     linkopts = [
+        "-Wl,-rpath,$$ORIGIN",
         "-Wl,-soname," + name,
-        "-Wl,--version-script=$(location exports.lds)",
-        "-Wl,-z,defs",
     ],
-    linkshared = True,
     local_defines = ["OMPI_SKIP_MPICXX"],
     visibility = ["//:__pkg__"],
     deps = [
-        "exports.lds",
         "//:gaspi",
         "//api:layer_calls",
         "//runtime/base",

@@ -1,4 +1,5 @@
-load("//build:defs.bzl", "gasket_binary", "gasket_library")
+load("@gasket_rules//:defs.bzl", "cc_library")
+load("//build:defs.bzl", "gasket_library", "gasket_shared_library")
 load("//build:fortran.bzl", "fortran_module")
 
 package(default_visibility = ["//visibility:public"])
@@ -37,21 +38,17 @@ gasket_library(
     ],
 )
 
-gasket_binary(
+gasket_shared_library(
     name = "libtagaspi.so.0",
     srcs = ["api.cc"],
+    exports = "exports.lds",
     linkopts = [
+        "-Wl,-rpath,$$ORIGIN",
         "-Wl,-soname,libtagaspi.so.0",
-        "-Wl,--version-script=$(location exports.lds)",
-        "-Wl,-z,defs",
         "-Wl,-z,nodelete",
     ],
-    linkshared = True,
     visibility = ["//:__pkg__"],
-    deps = [
-        "exports.lds",
-        ":parts",
-    ],
+    deps = [":parts"],
 )
 
 # What a task-aware program depends on.

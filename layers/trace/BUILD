@@ -1,4 +1,5 @@
-load("//build:defs.bzl", "WARNINGS", "gasket_binary", "gasket_library")
+load("@gasket_rules//:defs.bzl", "sh_binary")
+load("//build:defs.bzl", "gasket_binary", "gasket_library", "gasket_shared_library")
 
 gasket_library(
     name = "format",
@@ -35,20 +36,8 @@ gasket_library(
     ],
 )
 
-_COPTS = WARNINGS + [
-    "-fvisibility=hidden",
-    "-fno-plt",
-]
-
-_LINKOPTS = [
-    "-pthread",
-    "-Wl,--version-script=$(location exports.lds)",
-    "-Wl,-z,defs",
-    "-Wl,-z,nodelete",
-]
-
 # It links no GASPI library: the twins are looked up when they are first called.
-cc_binary(
+gasket_shared_library(
     name = "libgaspi_trace.so",
     srcs = [
         "call.cc",
@@ -62,38 +51,33 @@ cc_binary(
         "recorder.cc",
         "recorder.h",
     ],
-    copts = _COPTS,
-    linkopts = _LINKOPTS + [
-        "-ldl",
+    exports = "exports.lds",
+    linkopts = [
+        "-Wl,-z,nodelete",
         "-Wl,-soname,libgaspi_trace.so",
         "-Wl,-Bsymbolic-functions",
     ],
-    linkshared = True,
     visibility = ["//:__pkg__"],
     deps = [
-        "exports.lds",
         ":writer",
         "//api:headers",
     ],
 )
 
-cc_binary(
+gasket_shared_library(
     name = "libgaspi_trace_mpiio.so",
     srcs = [
         "mpi_io.cc",
         ":libgaspi_trace.so",
     ],
-    copts = _COPTS,
-    linkopts = _LINKOPTS + [
+    exports = "exports.lds",
+    linkopts = [
+        "-Wl,-z,nodelete",
         "-Wl,-soname,libgaspi_trace_mpiio.so",
         "-Wl,-rpath,$$ORIGIN",
     ],
-    linkshared = True,
     visibility = ["//:__pkg__"],
-    deps = [
-        "exports.lds",
-        ":call",
-    ],
+    deps = [":call"],
 )
 
 gasket_binary(

@@ -50,12 +50,11 @@ Block TraceFile::append_block(std::uint32_t thread, std::size_t size) {
     throw_system_error("cannot extend " + path_, code);
   }
   Mapping mapping = Mapping::shared(file.get(), size, size_);
-#ifdef MADV_POPULATE_WRITE
+  constexpr int kPopulateWrite = 23;  // MADV_POPULATE_WRITE, which older headers lack
   // Where a file system cannot keep its promise of space, this fails and a store would crash.
-  if (::madvise(mapping.data(), size, MADV_POPULATE_WRITE) != 0 && errno == EFAULT) {
+  if (::madvise(mapping.data(), size, kPopulateWrite) != 0 && errno == EFAULT) {
     throw_system_error("cannot extend " + path_, ENOSPC);
   }
-#endif
 
   std::span room(reinterpret_cast<std::uint8_t*>(mapping.data()), size);
   const auto put = [&room](const auto& header) {

@@ -15,7 +15,11 @@ gasket_library(
     ],
     hdrs = glob(["*.h"]),
     visibility = ["//visibility:public"],
-    deps = ["@system//:spdlog"],
+    deps = [
+        "@system//:fmt",
+        "@system//:runtime",
+        "@system//:spdlog",
+    ],
 )
 
 gasket_test(

@@ -28,7 +28,6 @@ gasket_library(
         "running_mpi.h",
         "stream.h",
     ],
-    linkopts = ["-ldl"],
     deps = ["//runtime/base"],
 )
 
@@ -48,7 +47,10 @@ gasket_library(
 
 [gasket_plugin(
     name = "bootstrap_%s.so" % name,
-    srcs = [name + ".cc"] + glob([name + "_*"]),
+    srcs = [name + ".cc"] + glob(
+        [name + "_*"],
+        allow_empty = True,
+    ),
     deps = [":protocol"] + {
         "pmi": [":vigil"],
         "pmix": [

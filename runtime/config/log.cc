@@ -1,5 +1,6 @@
 // Header-only, so that spdlog stays private and a program's own copy is not disturbed.
 #define FMT_HEADER_ONLY
+#define SPDLOG_FMT_EXTERNAL
 #include "runtime/config/log.h"
 
 #include <spdlog/logger.h>

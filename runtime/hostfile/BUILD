@@ -9,5 +9,8 @@ gasket_library(
     ],
     hdrs = glob(["*.h"]),
     visibility = ["//build:core_users"],
-    deps = ["//runtime/base"],
+    deps = [
+        "//runtime/base",
+        "@system//:iconv",
+    ],
 )

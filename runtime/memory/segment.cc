@@ -33,13 +33,14 @@ void try_huge_pages(std::byte* data, std::size_t size) {
 
 // In steps, because the host's other ranks are taking memory at the same time.
 void populate(std::byte* data, std::size_t size) {
+  constexpr int kPopulateWrite = 23;  // MADV_POPULATE_WRITE, which older headers lack
   constexpr std::size_t kStep = std::size_t(64) << 20;
   const std::size_t page = page_size();
   for (std::size_t done = 0; done < size; done += kStep) {
     if (done != 0) require_headroom(size - done, size);
     const std::size_t step = std::min(kStep, size - done);
     try_huge_pages(data + done, step);
-    if (::madvise(data + done, step, MADV_POPULATE_WRITE) == 0) continue;
+    if (::madvise(data + done, step, kPopulateWrite) == 0) continue;
     if (errno != EINVAL) throw_system_error("cannot populate a segment", ENOMEM);
     for (std::size_t at = 0; at < step; at += page) data[done + at] = {};  // before Linux 5.14
   }

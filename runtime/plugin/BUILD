@@ -25,7 +25,6 @@ gasket_library(
         "loader.h",
         "location.h",
     ],
-    linkopts = ["-ldl"],
     visibility = ["//build:core_users"],
     deps = [":interface"],
 )
@@ -37,7 +36,6 @@ gasket_plugin(
         "fake_transport.cc",
         "fake_transport.h",
     ],
-    linkopts = ["-ldl"],
     visibility = ["//build:core_users"],
 )
 

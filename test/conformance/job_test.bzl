@@ -1,5 +1,7 @@
 """A test that is one job of gaspi_run."""
 
+load("@gasket_rules//:defs.bzl", "sh_test")
+
 def job_test(name, program, ranks, environment, arguments = [], scale = 1, wrapper = [], tags = []):
     """Runs `program` on `ranks` local ranks, and passes if gaspi_run succeeds.
 
@@ -14,7 +16,7 @@ def job_test(name, program, ranks, environment, arguments = [], scale = 1, wrapp
       tags: as for any test.
     """
     wrapping = ["$(rootpath %s)" % wrapper[0]] + wrapper[1:] if wrapper else []
-    native.sh_test(
+    sh_test(
         name = name,
         srcs = ["//test/conformance/wrappers:run"],
         args = ["$(rootpath //:prefix/bin/gaspi_run)", "-n", str(ranks)] + wrapping +

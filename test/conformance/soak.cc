@@ -50,9 +50,13 @@ Holdings holdings_now() {
   std::erase_if(mappings, [](const std::string& line) { return line.find("memfd:") == line.npos; });
 #else
   ::malloc_trim(0);
-  const struct mallinfo2 heap = ::mallinfo2();
+#if __GLIBC_PREREQ(2, 33)
+  const auto heap = ::mallinfo2();
+#else
+  const auto heap = ::mallinfo();
+#endif
   const std::size_t pages = std::stoul(split(read_file("/proc/self/statm"), ' ').at(1));
-  holdings.push_back({"KiB of heap", (heap.uordblks + heap.hblkhd) / kKiB, kKiB});
+  holdings.push_back({"KiB of heap", std::size_t(heap.uordblks + heap.hblkhd) / kKiB, kKiB});
   holdings.push_back({"KiB resident", pages * page_size() / kKiB, 32 * kKiB});
 #endif
   holdings.push_back({"mappings", mappings.size(), 16});

@@ -1,3 +1,4 @@
+load("@gasket_rules//:defs.bzl", "sh_binary", "sh_test")
 load("//build:defs.bzl", "gasket_binary", "gasket_library", "gasket_test")
 load("//test/conformance:transports.bzl", "MAIN_TRANSPORTS")
 load("//test/softroce:guest_test.bzl", "guest_test")
@@ -39,7 +40,6 @@ gasket_binary(
     name = "suite",
     srcs = ["suite_test.cc"],
     data = ["//test/transports:transport_lossy.so"],
-    linkopts = ["-lgmock_main"],
     visibility = ["//visibility:public"],
     deps = [
         ":job",
@@ -64,7 +64,6 @@ gasket_binary(
     ],
     copts = ["-O0", "-U_FORTIFY_SOURCE"],
     data = ["apart"],
-    linkopts = ["-lgmock"],
     visibility = ["//visibility:public"],
     deps = [
         ":adapter",

@@ -50,7 +50,6 @@ gasket_library(
             size = "small",
             args = ["test/fuzz/%s/seeds" % parser],
             data = glob([parser + "/seeds/*"]),
-            own_main = True,
             deps = [
                 parser,
                 ":replay",

@@ -78,7 +78,7 @@ TEST_F(Installed, LibrariesExportThePublicNamesAndNothingElse) {
       grep -vE ' p?gaspix?_' <<<"$expected" || true
       for name in libGPI2{,-dbg,-stats}; do
         diff <(names -D $name.so) - <<<"$expected"
-        diff <(names $name.a) - <<<"$expected"
+        diff <(names $name-objects.a) - <<<"$expected"
         objdump -p $name.so | awk -v name=$name '
           $1 == "SONAME" && $2 != name ".so.0" || $1 == "NEEDED" && /verbs|rdma|fabric|pmix|mpi|spdlog|fmt/'
       done
@@ -137,11 +137,29 @@ TEST_F(Installed, PkgConfigServesAMovedTree) {
             std::string("1.6.0\n") + kTwoRanks + "1 ranks, 1 barrier\n");
 }
 
-TEST_F(Installed, StaticProgramFindsThePluginsWithoutAnySearchPath) {
+TEST_F(Installed, StaticProgramNeedsNoOtherLibraryAndNoSearchPath) {
   EXPECT_EQ(output_of(R"(
-      flags --static --libs-only-l GPI2
-      gcc "$HERE/profiled.c" -I"$PREFIX/include" "$PREFIX/lib64/libGPI2.a" "${FLAGS[@]:1}"
+      gcc "$HERE/profiled.c" -I"$PREFIX/include" "$PREFIX/lib64/libGPI2.a"
       GASPI_TRANSPORT=ofi "$PREFIX/bin/gaspi_run" -n 2 env -u LD_LIBRARY_PATH ./a.out)"),
+            kTwoRanks);
+}
+
+TEST_F(Installed, ProgramWithAddressSanitizerIsTracedAndEndsWithoutAReport) {
+  EXPECT_EQ(output_of(R"(
+      flags --cflags --libs GPI2
+      gcc -fsanitize=address "$HERE/profiled.c" "${FLAGS[@]}"
+      "$PREFIX/bin/gaspi_run" -n 2 --transport ofi --trace traced ./a.out
+      ls traced | wc -l)"),
+            std::string(kTwoRanks) + "2\n");
+}
+
+TEST_F(Installed, ModuleFileServesAMovedTreeThroughALink) {
+  if (shell("command -v modulecmd").status != 0) GTEST_SKIP() << "modulecmd is not installed";
+  EXPECT_EQ(output_of(R"sh(
+      mv "$PREFIX" moved && mkdir site && ln -s "$PWD/moved/share/modulefiles/gasket" site/
+      eval "$(MODULEPATH=$PWD/site modulecmd bash load gasket)"
+      gcc "$HERE/profiled.c" -lGPI2
+      gaspi_run -n 2 ./a.out)sh"),
             kTwoRanks);
 }
 
@@ -187,11 +205,14 @@ TEST_F(Installed, EachCommandRunsAndHasAManualPage) {
 }
 
 TEST_F(Installed, DebianPackageHoldsAWorkingTree) {
-  if (shell("command -v dpkg-shlibdeps").status != 0) GTEST_SKIP() << "dpkg-dev is not installed";
+  if (shell("hash dpkg-shlibdeps doxygen").status != 0) {
+    GTEST_SKIP() << "dpkg-dev or doxygen is not installed";
+  }
   EXPECT_EQ(output_of(R"(
       "$SOURCE/packaging/make-deb" "$SOURCE/prefix" . >&2
-      dpkg-deb --field gasket_*.deb Depends | grep -o libstdc++6
+      dpkg-deb --field gasket_*.deb Depends | grep -oE 'libstdc\+\+6|mpi|trace-format|verbs|pmix'
       dpkg-deb --extract gasket_*.deb root && PREFIX=$PWD/root/opt/GPI2
+      test -s "$PREFIX/share/doc/gasket/html/index.html"
       readlink root/usr/bin/gaspi_run
       flags --cflags --libs GPI2
       gcc "$HERE/profiled.c" "${FLAGS[@]}"
@@ -203,6 +224,7 @@ TEST_F(Installed, InstallScriptRefusesBadArgumentsBeforeItBuilds) {
   for (const auto& [arguments, message] :
        {std::pair{"--with-ethernet", "unknown argument"},
         {"-p", "the prefix is missing"},
+        {"--without=", "--without needs a library"},
         {"-p \"$PREFIX/include/GASPI.h/x\"", "cannot write to"}}) {
     const Outcome outcome = shell(std::string("\"$SOURCE/install.sh\" ") + arguments);
     EXPECT_NE(outcome.status, 0);

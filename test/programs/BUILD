@@ -11,7 +11,6 @@ gasket_binary(
 gasket_test(
     name = "cpp_interface",
     srcs = ["cpp_interface_test.cc"],
-    own_main = True,
     deps = ["//:gaspi"],
 )
 

@@ -1,3 +1,4 @@
+load("@gasket_rules//:defs.bzl", "sh_binary", "sh_test")
 load("//build:defs.bzl", "gasket_binary")
 load(":quick.bzl", "quick_tests")
 

@@ -1,5 +1,6 @@
 """What CI runs under the sanitizers."""
 
+load("@gasket_rules//:defs.bzl", "sh_test")
 load("//layers/armci:defs.bzl", "with_global_arrays")
 load("//test/conformance:job_test.bzl", "job_test")
 load("//test/conformance:transports.bzl", "ALL_TRANSPORTS", "MAIN_TRANSPORTS")
@@ -16,7 +17,7 @@ def _job(name, environment, program = "suite", scale = 0.02, ranks = 3, **argume
     )
 
 def _some_cases(test, cases):
-    native.sh_test(
+    sh_test(
         name = test.split(":")[1],
         srcs = ["//test/conformance/wrappers:run"],
         args = ["$(rootpath %s)" % test, "--gtest_filter=" + cases],
@@ -34,7 +35,7 @@ def quick_tests(name):
         _job("conformance_" + transport, environment)
         _job("soak_" + transport, environment, "soak", scale = 0.2, arguments = ["2"])
 
-    # No leak in libfabric is suppressed here.
+    # No leak in libfabric is ignored here.
     for transport, environment in ALL_TRANSPORTS:
         if transport == "rxm":
             _job("conformance_rxm", environment, ranks = 2)

@@ -1,7 +1,8 @@
-load("//build:defs.bzl", "WARNINGS", "gasket_binary", "if_found")
+load("@gasket_rules//:defs.bzl", "cc_library", "sh_binary")
+load("//build:defs.bzl", "gasket_binary", "if_found")
 load(":guest_test.bzl", "guest_test")
 
-exports_files(["softroce"])
+exports_files(["as_test"])
 
 # Runs any command in a guest that has a Soft-RoCE adapter. A test names this target in `data` and
 # runs test/softroce/softroce COMMAND.
@@ -71,11 +72,10 @@ gasket_binary(
 ) for name in if_found(["ibverbs"], ["scenario"])]
 
 # Two programs: librdmacm keeps an adapter open for good, and the jobs' tests remove adapters.
-[cc_binary(
+[gasket_binary(
     name = name,
     testonly = True,
     srcs = sources,
-    copts = WARNINGS,
     data = [
         "as_own_host",
         ":work_requests",
@@ -84,7 +84,6 @@ gasket_binary(
         ["ibverbs"],
         [":scenario"],
     ),
-    linkopts = ["-lgmock_main"],
     deps = [
         "//runtime/plugin:interface",
         "//test/support",

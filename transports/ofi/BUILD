@@ -10,8 +10,8 @@ load("//build:defs.bzl", "gasket_plugin", "gasket_test", "if_found")
         ],
         exclude = ["*test*"],
     ),
-    linkopts = ["-ldl"],
     visibility = ["//:__pkg__"],
+    deps = ["@system//:fabric"],
 ) for name in if_found(["fabric"], ["transport_ofi.so"])]
 
 [gasket_test(
@@ -33,5 +33,6 @@ load("//build:defs.bzl", "gasket_plugin", "gasket_test", "if_found")
     deps = [
         "//runtime/plugin:interface",
         "//test/support",
+        "@system//:fabric",
     ],
 ) for name in if_found(["fabric"], ["ofi_test"])]

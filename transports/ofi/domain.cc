@@ -40,7 +40,8 @@ fi_addr_t Endpoint::resolve(ByteView peer_name) const {
   return address;
 }
 
-Domain::Domain(const fi_info& info) : info_(copy_of(&info)) {
+Domain::Domain(const fi_info& info)
+    : info_(copy_of(&info)), leaks_(std::string_view(info.fabric_attr->prov_name) == "net") {
   const BlockedSignals blocked;  // for the threads that a provider starts
   fabric_ = open_fid<fid_fabric>("open its fabric", [&](auto made) {
     return library().fabric(info_->fabric_attr, made, nullptr);
@@ -79,6 +80,7 @@ void Domain::open_completion_queue() {
 
 Endpoint Domain::open_endpoint(const fi_info& info) {
   const BlockedSignals blocked;  // for the threads that a provider starts
+  const IgnoredLeaks ignored = ignore_leaks();
   Endpoint endpoint;
   fi_av_attr attributes{};
   attributes.type = FI_AV_TABLE;
@@ -128,6 +130,7 @@ Registration Domain::register_range(std::byte* base, std::size_t size, std::uint
 }
 
 ssize_t Domain::read_completions(std::span<fi_cq_data_entry> entries) {
+  const IgnoredLeaks ignored = ignore_leaks();
   forget_errno();
   return fi_cq_read(completions_.get(), entries.data(), entries.size());
 }
@@ -140,6 +143,7 @@ std::optional<fi_cq_err_entry> Domain::read_error() {
 
 bool Domain::prepare_to_sleep() {
   if (descriptor_ < 0) return false;
+  const IgnoredLeaks ignored = ignore_leaks();
   forget_errno();
   if (wait_set_) return fi_wait(wait_set_.get(), 0) == -FI_ETIMEDOUT;
   fid* queue = &completions_->fid;

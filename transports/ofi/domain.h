@@ -8,6 +8,7 @@
 #include <span>
 
 #include "runtime/base/bytes.h"
+#include "transports/ofi/ignored_leaks.h"
 #include "transports/ofi/library.h"
 
 namespace gasket::ofi {
@@ -54,12 +55,17 @@ class Domain {
   bool prepare_to_sleep();
   int descriptor() const { return descriptor_; }
 
+  // `net` never frees the descriptions of its listener and of each connection, which any call on an
+  // endpoint may make. Other providers are not excused, so an object that we forget is reported.
+  IgnoredLeaks ignore_leaks() const { return IgnoredLeaks(leaks_); }
+
  private:
   bool has_mode(int bit) const { return (info_->domain_attr->mr_mode & bit) != 0; }
   void open_completion_queue();
   std::uint64_t random_key() const;
 
   Info info_;
+  bool leaks_;
   Fid<fid_fabric> fabric_;
   Fid<fid_domain> domain_;
   Fid<fid_wait> wait_set_;

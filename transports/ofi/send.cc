@@ -90,6 +90,7 @@ bool OfiTransport::start_transfer(Link& link, Lane lane, std::span<const Operati
     transfer.data = std::bit_cast<std::uint64_t>(
         WriteStamp{std::uint32_t(proof_), rank_, link.outgoing.stream.epoch});
   }
+  const IgnoredLeaks ignored = domain_.ignore_leaks();
   const auto post_transfer = is_write ? fi_writemsg : fi_readmsg;
   if (!accepted(link, post_transfer(link.endpoint->handle.get(), &transfer, flags), request)) {
     return false;
@@ -180,6 +181,7 @@ bool OfiTransport::transmit(Link& link, const Message& message) {
   if (size <= inject_size_) {
     std::byte buffer[kLongestInject];
     assemble(buffer);
+    const IgnoredLeaks ignored = domain_.ignore_leaks();
     result = fi_inject(endpoint, buffer, size, link.address);
   } else {
     request = take_request(link, Request::Kind::send);
@@ -187,6 +189,7 @@ bool OfiTransport::transmit(Link& link, const Message& message) {
     assemble(request->buffer);
     const iovec bytes{request->buffer, size};
     const fi_msg sent{&bytes, &request->descriptor, 1, link.address, request, 0};
+    const IgnoredLeaks ignored = domain_.ignore_leaks();
     result = fi_sendmsg(endpoint, &sent, FI_INJECT_COMPLETE | FI_COMPLETION);
   }
   if (!accepted(link, result, request)) return false;

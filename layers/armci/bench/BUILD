@@ -1,3 +1,4 @@
+load("@gasket_rules//:defs.bzl", "sh_binary")
 load("//build:defs.bzl", "gasket_binary")
 load("//layers/armci:defs.bzl", "global_arrays_program", "with_global_arrays")
 

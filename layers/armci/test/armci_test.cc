@@ -83,6 +83,9 @@ TEST(OnTwoHosts, GlobalArraysGivesTheResultsOfArmciMpi) {
 }
 
 TEST(OnVerbs, GlobalArraysGivesTheResultsOfArmciMpi) {
+  if (const Outcome guest = run({{"test/softroce/softroce", "--check"}}); guest.status != 0) {
+    GTEST_SKIP() << guest.err;
+  }
   std::string jobs = "true";  // all in one guest
   std::string expected;
   Command command;

@@ -1,3 +1,4 @@
+load("@system//:found.bzl", "PROGRAMS")
 load("//build:defs.bzl", "gasket_binary", "gasket_library", "gasket_test", "if_found")
 load("//build:fortran.bzl", "fortran_program")
 
@@ -23,8 +24,8 @@ gasket_binary(
     deps = [":scenarios"],
 )
 
-genrule(
-    name = "tasks_by_clang",
+[genrule(
+    name = name,
     srcs = [
         "tasks.h",
         "tasks_openmp.c",
@@ -33,16 +34,20 @@ genrule(
         "//layers/tagaspi:include/TAGASPI.h",
     ],
     outs = ["tasks_llvm.o"],
-    cmd = "clang -O1 -fPIC -fopenmp -I. -Iapi/include -Ilayers/tagaspi/include " +
+    cmd = PROGRAMS["libomp"] + " -O1 -fPIC -fopenmp -I. -Iapi/include -Ilayers/tagaspi/include " +
           "-c $(location tasks_openmp.c) -o $@",
-)
+) for name in if_found(["libomp"], ["tasks_by_clang"])]
 
-gasket_binary(
-    name = "scenarios_llvm",
+_LLVM = if_found(["libomp"], ["scenarios_llvm"])
+
+[gasket_binary(
+    name = name,
     srcs = ["tasks_llvm.o"],
-    linkopts = ["-l:libomp.so.5"],
-    deps = [":scenarios"],
-)
+    deps = [
+        ":scenarios",
+        "@system//:libomp",
+    ],
+) for name in _LLVM]
 
 gasket_binary(
     name = "scenarios_alpi",
@@ -67,11 +72,10 @@ gasket_test(
     data = [
         ":scenarios_alpi",
         ":scenarios_gcc",
-        ":scenarios_llvm",
         "//:prefix/bin/gaspi_run",
         "//examples/tagaspi:gauss_seidel",
         "//test/softroce:harness",
-    ] + if_found(
+    ] + _LLVM + if_found(
         ["gfortran"],
         [":every_call"],
     ),

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <filesystem>
 #include <sstream>
 
 #include "layers/tagaspi/queue_groups.h"
@@ -20,6 +21,11 @@ using Environment = std::map<std::string, std::string>;
 constexpr const char* kUsualRuntime = test::kThreadSanitizer ? "alpi" : "gcc";
 #define NEEDS_OPENMP() \
   if (test::kThreadSanitizer) GTEST_SKIP() << "ThreadSanitizer cannot follow OpenMP's tasks"
+
+#define NEEDS_PROGRAM(name, source)                                         \
+  if (!std::filesystem::exists(std::string("layers/tagaspi/test/") + name)) \
+  GTEST_SKIP() << source " is not installed"
+#define NEEDS_LLVM() NEEDS_PROGRAM("scenarios_llvm", "clang or libomp")
 
 Outcome launch(int ranks, const std::string& program, const std::string& arguments,
                Environment environment) {
@@ -46,6 +52,9 @@ class EachRuntime : public testing::TestWithParam<std::string> {
   void SetUp() override {
     if (GetParam() != "alpi") {
       NEEDS_OPENMP();
+    }
+    if (GetParam() == "llvm") {
+      NEEDS_LLVM();
     }
   }
 };
@@ -93,6 +102,7 @@ TEST_P(EachTransport, NoSuccessorRunsEarlyOnGcc) {
 
 TEST_P(EachTransport, NoSuccessorRunsEarlyOnLlvm) {
   NEEDS_OPENMP();
+  NEEDS_LLVM();
   EXPECT_THAT(play("llvm", 2, "order 100000", transport()), PassedOn(2));
 }
 
@@ -128,13 +138,16 @@ INSTANTIATE_TEST_SUITE_P(, EachTransport, testing::ValuesIn(split(TRANSPORTS, ',
 
 TEST(Fortran, MakesEveryCall) {
   NEEDS_OPENMP();
-  if (test::run({{"gfortran", "--version"}}).status != 0)
-    GTEST_SKIP() << "gfortran is not installed";
+  NEEDS_PROGRAM("every_call", "gfortran");
   EXPECT_THAT(launch(2, "layers/tagaspi/test/every_call", "", {}), PassedOn(2));
 }
 
 TEST(SoftRoce, NoSuccessorRunsEarly) {
   NEEDS_OPENMP();
+  NEEDS_LLVM();
+  if (const Outcome guest = test::run({{"test/softroce/softroce", "--check"}}); guest.status != 0) {
+    GTEST_SKIP() << guest.err;
+  }
   const Outcome outcome =
       test::run({.arguments = {test::runfile("test/softroce/softroce"), "bash", "-ec",
                                R"(for transport in verbs roce; do for program in "$2" "$3"; do

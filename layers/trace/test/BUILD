@@ -29,7 +29,6 @@ gasket_library(
 gasket_binary(
     name = "late_loader",
     srcs = ["late_loader.cc"],
-    linkopts = ["-ldl"],
     deps = ["//api:headers"],
 )
 
