@@ -44,7 +44,7 @@ template <typename Body>
 [[gnu::always_inline]] inline gaspi_return_t with_runtime(Body body,
                                                           const char* call = __builtin_FUNCTION()) {
   return guarded(
-      [&]() GASKET_INLINE {
+      [&] [[gnu::always_inline]] () {
         const CallScope scope;
         Runtime* runtime = current_runtime.load(std::memory_order_acquire);
         if (runtime == nullptr) [[unlikely]]

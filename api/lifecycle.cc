@@ -114,7 +114,7 @@ Status terminate(const Deadline& deadline) {
 // A launcher's pipe would make stdio hold back the last lines before a crash. This runs before
 // main, so the program may still choose otherwise.
 [[gnu::constructor]] void buffer_output_by_lines() {
-  struct stat output {};
+  struct stat output{};
   if (has_launcher() && ::fstat(STDOUT_FILENO, &output) == 0 && S_ISFIFO(output.st_mode) &&
       ::__fbufsize(stdout) == 0) {
     std::setvbuf(stdout, nullptr, _IOLBF, 0);

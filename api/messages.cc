@@ -10,7 +10,7 @@ static_assert(GASPIX_HANDLER_COUNT == ActiveMessages::kHandlerCount);
 gaspi_return_t pgaspi_atomic_fetch_add(gaspi_segment_id_t segment_id, gaspi_offset_t offset,
                                        gaspi_rank_t rank, gaspi_atomic_value_t val_add,
                                        gaspi_atomic_value_t* val_old, gaspi_timeout_t timeout_ms) {
-  return with_runtime([&](Runtime& runtime) GASKET_INLINE {
+  return with_runtime([&] [[gnu::always_inline]] (Runtime & runtime) {
     if (val_old == nullptr) return Status::null_pointer;
     return counted(Counter::atomics,
                    runtime.atomics.perform(rank, {{segment_id, 0}, offset, false, val_add, 0},
@@ -24,7 +24,7 @@ gaspi_return_t pgaspi_atomic_compare_swap(gaspi_segment_id_t segment_id, gaspi_o
                                           gaspi_atomic_value_t val_new,
                                           gaspi_atomic_value_t* val_old,
                                           gaspi_timeout_t timeout_ms) {
-  return with_runtime([&](Runtime& runtime) GASKET_INLINE {
+  return with_runtime([&] [[gnu::always_inline]] (Runtime & runtime) {
     if (val_old == nullptr) return Status::null_pointer;
     return counted(Counter::atomics, runtime.atomics.perform(
                                          rank, {{segment_id, 0}, offset, true, val_new, comparator},

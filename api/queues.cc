@@ -9,7 +9,7 @@ namespace {
 
 [[gnu::noinline]] gaspi_return_t wait_for_queue(gaspi_queue_id_t queue, gaspi_timeout_t timeout) {
   return with_runtime(
-      [&](Runtime& runtime) GASKET_INLINE {
+      [&] [[gnu::always_inline]] (Runtime & runtime) {
         return counted(Counter::waits, runtime.queues.wait(queue, Deadline(timeout)));
       },
       "pgaspi_wait");
@@ -19,11 +19,11 @@ template <bool kPolls>
 gaspi_return_t wait_directly_or(gaspi_return_t (&otherwise)(gaspi_queue_id_t, gaspi_timeout_t),
                                 gaspi_queue_id_t queue, gaspi_timeout_t timeout) {
   return directly_or_generally(
-      [&](Runtime& runtime, ThreadSlot& thread) GASKET_INLINE {
+      [&] [[gnu::always_inline]] (Runtime & runtime, ThreadSlot & thread) {
         Queue* found = runtime.queues.find(queue);
         return found != nullptr && found->try_complete_directly<kPolls>(thread);
       },
-      [&]() GASKET_INLINE { return otherwise(queue, timeout); }, "pgaspi_wait");
+      [&] [[gnu::always_inline]] () { return otherwise(queue, timeout); }, "pgaspi_wait");
 }
 
 // Apart, so that the wait for an idle queue calls nothing and saves no registers.

@@ -19,7 +19,7 @@ def _copts(srcs):
     if native.repository_name() == "@":
         return _COPTS
     is_cpp = any([source.endswith(".cc") for source in srcs])
-    return _COPTS + ["-O2", "-DNDEBUG"] + (["-std=c++20"] if is_cpp else [])
+    return _COPTS + ["-O2", "-DNDEBUG"] + ["-std=c++23" if is_cpp else "-std=gnu23"]
 
 def gasket_library(name, srcs = [], copts = [], **arguments):
     cc_library(name = name, srcs = srcs, copts = _copts(srcs) + copts, linkstatic = True, **arguments)

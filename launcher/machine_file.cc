@@ -59,7 +59,7 @@ Counts take_counts(std::string_view& line) {
 std::string without_address_brackets(std::string_view hosts) {
   std::string plain(hosts);
   const std::size_t open = plain.rfind('@') + 1;
-  if (plain[open] == '[' && plain.ends_with(']') && plain.find(':') != kNowhere) {
+  if (plain[open] == '[' && plain.ends_with(']') && plain.contains(':')) {
     plain.erase(open, 1).pop_back();
   }
   return plain;
@@ -80,7 +80,7 @@ std::vector<Entry> parse_machine_line(const std::string_view whole) {
   const Rank max_slots = counts.max_slots.value_or(slots);
   if (slots > max_slots) refuse(text("{} slots are more than max_slots={}", slots, max_slots));
   const std::vector<std::string> logins = expand_host_list(without_address_brackets(hosts));
-  const auto has_two_words = [](const std::string& login) { return login.find(' ') != kNowhere; };
+  const auto has_two_words = [](const std::string& login) { return login.contains(' '); };
   if (logins.empty() || std::ranges::any_of(logins, has_two_words)) {
     refuse(text("{} is not HOST, HOST:COUNT or HOST slots=COUNT", quoted_excerpt(whole)));
   }

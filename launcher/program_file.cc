@@ -29,7 +29,7 @@ Words split_command(std::string_view line, Rank rank, std::size_t offset) {
     const char letter = line[at];
     const char next = at + 1 < line.size() ? line[at + 1] : '\0';
     if (letter == '\0') refuse("the line has a null character");
-    if (quote == 0 && kBlanks.find(letter) != std::string_view::npos) {
+    if (quote == 0 && kBlanks.contains(letter)) {
       in_word = false;
       continue;
     }

@@ -29,11 +29,8 @@ TEST(NetworkChoice, IsTheBestThatEveryRankHas) {
   EXPECT_EQ(choose_network({ethernet, ethernet}, "ofi"), "ofi");
   EXPECT_EQ(choose_network({infiniband, infiniband}, "roce"), "verbs");
   EXPECT_EQ(choose_network({{}, {}}, "ofi"), "");
-  EXPECT_THAT(
-      [&] {
-        choose_network({plain, plain, {{"verbs", 80}}}, "");
-      },
-      ThrowsMessage<Error>(HasSubstr("rank 2 lacks ofi")));
+  EXPECT_THAT([&] { choose_network({plain, plain, {{"verbs", 80}}}, ""); },
+              ThrowsMessage<Error>(HasSubstr("rank 2 lacks ofi")));
 }
 
 TEST(NetworkChoice, SpellingsOfOneSettingAgree) {

@@ -121,7 +121,7 @@ void Startup::offer(ByteWriter& writer) {
     writer.put_text(network.name).put(network.offer.priority);
   if (!job.spans_hosts()) return;
 
-  const bool loopback_suffices = std::ranges::count(on_own_network_stack_, false) == 0;
+  const bool loopback_suffices = !std::ranges::contains(on_own_network_stack_, false);
   founding_.tcp_listener = listen_on_tcp(loopback_suffices);
   writer.put(port_of(founding_.tcp_listener.get()));
   if (job.local_rank != 0) return;

@@ -55,11 +55,8 @@ static void relax_block(int i, int j) {
 
 static void start_relaxing(int j) {
   for (int i = 1; i <= BLOCK_ROWS; i++) {
-#pragma omp task depend(inout                                                     \
-                        : block[i][j]) depend(in                                  \
-                                              : block[i - 1][j], block[i + 1][j]) \
-    depend(in                                                                     \
-           : block[i][j - 1], block[i][j + 1])
+#pragma omp task depend(inout : block[i][j]) depend(in : block[i - 1][j], block[i + 1][j]) \
+    depend(in : block[i][j - 1], block[i][j + 1])
     relax_block(i, j);
   }
 }

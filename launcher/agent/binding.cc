@@ -35,7 +35,7 @@ std::vector<CpuMask> binding_places(Binding binding) {
     }
     while (!mask.empty() && mask.back() == 0) mask.pop_back();
     // A node of memory alone has no CPUs, or those of its neighbour.
-    if (!mask.empty() && std::ranges::find(places, mask) == places.end()) places.push_back(mask);
+    if (!mask.empty() && !std::ranges::contains(places, mask)) places.push_back(mask);
   }
   return places;
 }

@@ -16,7 +16,7 @@ Words get_words(ByteReader& reader) {
   return words;
 }
 
-constexpr Words Plan::*kWordLists[] = {&Plan::environment, &Plan::settings, &Plan::ssh_command};
+constexpr Words Plan::* kWordLists[] = {&Plan::environment, &Plan::settings, &Plan::ssh_command};
 
 }  // namespace
 

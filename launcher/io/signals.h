@@ -12,7 +12,7 @@ namespace gasket::launch {
 inline constexpr std::array kJobSignals = {SIGINT,  SIGTERM, SIGHUP,  SIGQUIT, SIGUSR1,
                                            SIGUSR2, SIGURG,  SIGALRM, SIGXCPU};
 
-inline bool is_job_signal(int signal) { return std::ranges::count(kJobSignals, signal) != 0; }
+inline bool is_job_signal(int signal) { return std::ranges::contains(kJobSignals, signal); }
 
 // SIGKILL follows these.
 inline bool ends_job(int signal) {

@@ -19,7 +19,7 @@ void InputSource::offer() {
 }
 
 InputSource::Type InputSource::type() const {
-  struct stat file {};
+  struct stat file{};
   ::fstat(descriptor_, &file);
   if (S_ISREG(file.st_mode)) return Type::file;
   if (S_ISFIFO(file.st_mode)) return Type::pipe;

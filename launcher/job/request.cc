@@ -35,7 +35,7 @@ Words forwarded_environment() {
 // As in GPI-2, a bare name means the file in the working directory if there is one.
 std::string locate_program(const std::string& name) {
   std::error_code missing;
-  const bool here = name.find('/') == std::string::npos && fs::is_regular_file(name, missing) &&
+  const bool here = !name.contains('/') && fs::is_regular_file(name, missing) &&
                     ::access(name.c_str(), X_OK) == 0;
   return here ? "./" + name : name;
 }

@@ -34,7 +34,7 @@ milliseconds signal_window(const Plan& plan) {
 std::vector<int> signals_to_watch() {
   std::vector<int> signals(kJobSignals.begin(), kJobSignals.end());
   signals.insert(signals.end(), {SIGCHLD, SIGTSTP});
-  struct sigaction hangup {};
+  struct sigaction hangup{};
   ::sigaction(SIGHUP, nullptr, &hangup);
   if (hangup.sa_handler == SIG_IGN) std::erase(signals, SIGHUP);  // under nohup
   return signals;

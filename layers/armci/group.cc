@@ -89,7 +89,7 @@ Topology::Topology() {
 
   const char* transports = nullptr;
   must(gaspix_transport_name(&transports), "learn the transport");
-  uses_shm_ = std::ranges::count(split(transports, ','), "shm") != 0;
+  uses_shm_ = std::ranges::contains(split(transports, ','), "shm");
   for (const int peer : everybody) {
     if (peer == 0 || !uses_shm_ || host_of(peer) != host_of(peer - 1)) {
       domain_starts_.push_back(peer);

@@ -23,7 +23,7 @@ std::optional<gaspi_segment_id_t> highest_free_id() {
   std::vector<gaspi_segment_id_t> used(count);
   if (count > 0) must(gaspi_segment_list(count, used.data()), "list the segments");
   for (gaspi_number_t id = limit; id-- > 0;) {
-    if (std::ranges::count(used, id) == 0) return gaspi_segment_id_t(id);
+    if (!std::ranges::contains(used, id)) return gaspi_segment_id_t(id);
   }
   return std::nullopt;
 }

@@ -46,7 +46,7 @@ std::string job_identity() {
 }
 
 std::string clock_identity() {
-  struct stat time_namespace {};
+  struct stat time_namespace{};
   ::stat("/proc/self/ns/time", &time_namespace);  // stays 0 on a kernel that has none
   return text("{}/{}/{}", host_name(), trim(read_kernel_file("/proc/sys/kernel/random/boot_id")),
               time_namespace.st_ino);

@@ -20,7 +20,7 @@ requirements:
   build:
     - bazel 7.*
     - binutils
-    - gxx_linux-64
+    - gxx_linux-64 16.*
     - pkg-config
     - sysroot_linux-64 2.28.*
   host:

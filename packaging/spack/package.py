@@ -28,7 +28,7 @@ class Gasket(Package):
     depends_on("spdlog", type="build")
     depends_on("hwloc@2:")
     depends_on("libsodium")
-    conflicts("%gcc@:10")
+    conflicts("%gcc@:15")
 
     for option, (package, _) in OPTIONAL.items():
         variant(option, default=option in ("ofi", "verbs"), description=f"Build with {package}")

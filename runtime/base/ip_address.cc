@@ -32,7 +32,7 @@ std::optional<IpAddress> IpAddress::of(const sockaddr* address) {
 }
 
 std::optional<IpAddress> IpAddress::parse(const std::string& digits) {
-  if (digits.find('\0') != std::string::npos) return std::nullopt;
+  if (digits.contains('\0')) return std::nullopt;
   if (in_addr narrow; ::inet_pton(AF_INET, digits.c_str(), &narrow) == 1) return of(narrow);
   if (IpAddress wide; ::inet_pton(AF_INET6, digits.c_str(), wide.bytes.data()) == 1) return wide;
   return std::nullopt;

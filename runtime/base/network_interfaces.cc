@@ -57,7 +57,7 @@ InterfaceFilter::InterfaceFilter(std::string setting) : setting_(std::move(setti
 }
 
 bool InterfaceFilter::matches(const std::string& interface, const IpAddress& address) const {
-  return std::ranges::count(names_, interface) != 0 ||
+  return std::ranges::contains(names_, interface) ||
          std::ranges::any_of(subnets_, [&](const Subnet& each) { return each.contains(address); });
 }
 

@@ -155,7 +155,7 @@ Offer query_mpi(Services&) {
   int length = 0;
   call_mpi("MPI_Get_library_version", version.data(), &length);
   for (const char* name : {"MPICH", "MVAPICH", "Intel(R) MPI"}) {
-    if (version.find(name) != std::string::npos) return {90, name};
+    if (version.contains(name)) return {90, name};
   }
   return Offer::decline("the program's MPI is of neither Open MPI's nor MPICH's family");
 }

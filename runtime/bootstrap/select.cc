@@ -90,7 +90,7 @@ std::unique_ptr<Bootstrap> open_bootstrap(const PluginLoader& loader, Services& 
   if (name.empty()) {
     name = plugin_for_environment();
   } else if (const auto names = loader.names(Bootstrap::kFramework);
-             std::ranges::find(names, name) == names.end()) {
+             !std::ranges::contains(names, name)) {
     throw Error(Status::bad_environment,
                 text("GASPI_BOOTSTRAP={:?} is not one of {}", name, join(names, ", ")));
   }

@@ -43,7 +43,7 @@ bool has_lost_a_rank(std::string_view launcher) {
   }
   if (parent.empty()) return false;
   const auto children = split(read_kernel_file(text("/proc/{0}/task/{0}/children", parent)), ' ');
-  return std::ranges::count(children, child) != 0 &&
+  return std::ranges::contains(children, child) &&
          std::size_t(std::ranges::count_if(children, is_alive)) < ranks_started_by(launcher);
 }
 

@@ -8,13 +8,14 @@ namespace gasket {
   // Odd, so never 0. A partner may already be one barrier further. Half of a new stamp over an old
   // one is neither of these two.
   const std::uint32_t stamp = walk_.round() * 2 + 1;
-  const auto send = [&](Mailboxes::Link& link)
-                        GASKET_INLINE { return mailboxes_.send_barrier_stamp(link, stamp); };
-  const auto take = [&](const Mailboxes::Step& step, std::size_t index) GASKET_INLINE {
+  const auto send = [&] [[gnu::always_inline]] (Mailboxes::Link & link) {
+    return mailboxes_.send_barrier_stamp(link, stamp);
+  };
+  const auto take = [&] [[gnu::always_inline]] (const Mailboxes::Step& step, std::size_t index) {
     return mailboxes_.look(step.sources[index], Mailboxes::kBarrierBank, 0).stamp - stamp <= 2;
   };
   return walk_.end(progress_.wait(
-      deadline, [&]() GASKET_INLINE { return walk_.advance(send, take, deadline); }));
+      deadline, [&] [[gnu::always_inline]] () { return walk_.advance(send, take, deadline); }));
 }
 
 }  // namespace gasket

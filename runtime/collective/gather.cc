@@ -28,8 +28,8 @@ Status Gather::run(const CollectiveCall& call, ByteView entry, const Deadline& d
     step_sent_ = false;
     gathered_.assign(entry.begin(), entry.end());
   }
-  const Status status = progress_.wait(
-      deadline, [&] { return advance(deadline); }, Awaited::control);
+  const Status status =
+      progress_.wait(deadline, [&] { return advance(deadline); }, Awaited::control);
   under_way_ = status == Status::timeout;
   return status;
 }

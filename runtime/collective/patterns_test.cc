@@ -63,9 +63,8 @@ std::vector<std::string> play_plans(const Clusters& clusters) {
       }
       moved |= !sent[self];
       sent[self] = true;
-      if (!std::ranges::all_of(step.sources, [&](PlanLink from) {
-            return mail.contains({self, from.slot});
-          })) {
+      if (!std::ranges::all_of(step.sources,
+                               [&](PlanLink from) { return mail.contains({self, from.slot}); })) {
         continue;
       }
       std::vector<std::string> operands;

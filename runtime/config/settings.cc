@@ -71,7 +71,7 @@ void Settings::assign(const Setting& setting, std::string_view value) {
   } else if (setting.type == Setting::Type::choice) {
     accepted = lower_case(value);
     const auto choices = split(setting.choices, ',');
-    if (std::ranges::find(choices, accepted) == choices.end()) {
+    if (!std::ranges::contains(choices, accepted)) {
       expected = "one of " + join(choices, ", ");
     }
   }

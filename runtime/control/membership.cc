@@ -265,8 +265,8 @@ Status Membership::kill(Rank victim, const Deadline& deadline) {
       if (!bootstrap_.kill(victim)) channel_.send(victim, Topic::kill);
     }
   }
-  const Status status = progress_.wait_until(
-      deadline, [&] { return state(victim).gone(); }, Awaited::control);
+  const Status status =
+      progress_.wait_until(deadline, [&] { return state(victim).gone(); }, Awaited::control);
   if (status == Status::success) miss(victim);
   return status;
 }

@@ -1,6 +1,7 @@
 #include "runtime/control/socket.h"
 
 #include <netinet/tcp.h>
+#include <sys/ioctl.h>
 
 #include <algorithm>
 #include <bit>
@@ -84,9 +85,11 @@ void detect_silence(int socket, std::chrono::milliseconds limit) {
 }
 
 std::optional<std::chrono::milliseconds> unacknowledged_silence(int socket) {
+  int unacknowledged = 0;
+  ::ioctl(socket, TIOCOUTQ, &unacknowledged);
   tcp_info info{};
   socklen_t size = sizeof info;
-  if (::getsockopt(socket, IPPROTO_TCP, TCP_INFO, &info, &size) != 0 || info.tcpi_unacked == 0)
+  if (unacknowledged == 0 || ::getsockopt(socket, IPPROTO_TCP, TCP_INFO, &info, &size) != 0)
     return std::nullopt;
   return std::chrono::milliseconds(info.tcpi_last_ack_recv);
 }

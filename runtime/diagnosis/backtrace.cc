@@ -89,7 +89,7 @@ void print_backtrace_on_crash(Rank rank) {
     provide_signal_stack();
   });
   for (const CrashSignal& signal : kCrashSignals) {
-    struct sigaction action {};
+    struct sigaction action{};
     if (::sigaction(signal.number, nullptr, &action) != 0 || action.sa_handler != SIG_DFL) continue;
     action.sa_sigaction = on_crash;
     action.sa_flags = SA_SIGINFO | SA_ONSTACK;

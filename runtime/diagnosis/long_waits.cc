@@ -31,7 +31,7 @@ void warn_of_absent_rank(const Runtime& runtime) {
 
 // The folder has a link for each thread, besides the usual two.
 unsigned thread_count() {
-  struct stat tasks {};
+  struct stat tasks{};
   return ::stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink > 2 ? tasks.st_nlink - 2 : 0;
 }
 

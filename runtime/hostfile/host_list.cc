@@ -121,7 +121,7 @@ void check_host_name(const std::string& name) {
   if (name.find_first_not_of("0123456789.") == std::string::npos) {
     refuse_name(name, "is neither a host name nor an IP address");
   }
-  if (name.starts_with('.') || name.find("..") != std::string::npos ||
+  if (name.starts_with('.') || name.contains("..") ||
       lower_case(name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789.-_") !=
           std::string::npos) {
     refuse_name(name, "is not a host name, which has letters, digits, - and _ between single dots");

@@ -44,7 +44,7 @@ std::vector<Cgroup> cgroups_for(const std::string& controller) {
     const std::size_t second = line.find(':', first);
     const auto controllers = split(line.substr(first, second - first), ',');
     const bool unified = controllers.empty();
-    if (!unified && std::ranges::find(controllers, controller) == controllers.end()) continue;
+    if (!unified && !std::ranges::contains(controllers, controller)) continue;
     std::string folder = unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/" + controller;
     groups.push_back({folder, unified});
     for (const std::string& part : split(line.substr(second + 1), '/')) {
@@ -122,7 +122,7 @@ std::uint64_t memory_headroom() {
 std::string kernel_identity() { return read_kernel_file("/proc/sys/kernel/random/boot_id"); }
 
 std::uint64_t network_namespace_identity() {
-  struct stat status {};
+  struct stat status{};
   ::stat("/proc/self/ns/net", &status);
   return status.st_ino;
 }

@@ -21,7 +21,7 @@ class Notifications {
 
   Status wait_for_any(SegmentId id, std::uint32_t begin, std::uint32_t count, std::uint32_t& found,
                       const Deadline& deadline) {
-    const auto check = [&]() GASKET_INLINE {
+    const auto check = [&] [[gnu::always_inline]] () {
       const ReadSection section;
       const Segment* segment = segments_.find(id);
       if (segment == nullptr) return Status::bad_segment;
@@ -31,7 +31,7 @@ class Notifications {
       }
       const Notification* first = segment->notifications() + begin;
       const std::uint32_t index = first->load(std::memory_order_acquire) != 0 ? 0
-                                  : count == 1                                ? 1
+                                  : count == 1 ? 1
                                                : scan_notifications(first, count);
       if (index == count) return Status::timeout;
       remote_order::acquire();

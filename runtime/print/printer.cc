@@ -50,7 +50,7 @@ std::vector<Delivery> deliver(const Addresses& addresses, std::uint16_t port,
     deliveries.push_back(sent ? Delivery::unanswered : Delivery::refused);
   }
   const Deadline deadline(kAnswerPatience);
-  while (std::ranges::count(deliveries, Delivery::unanswered) != 0 && !deadline.passed()) {
+  while (std::ranges::contains(deliveries, Delivery::unanswered) && !deadline.passed()) {
     if (::poll(awaited.data(), awaited.size(), deadline.poll_timeout()) <= 0) continue;
     for (std::size_t index = 0; index < awaited.size(); ++index) {
       if (awaited[index].revents == 0) continue;
@@ -87,7 +87,7 @@ class LoggerClient {
 
   bool attempt(const Addresses& addresses, std::uint16_t port, std::string_view piece) {
     const std::vector<Delivery> deliveries = deliver(addresses, port, piece);
-    const bool printed = std::ranges::count(deliveries, Delivery::printed) != 0;
+    const bool printed = std::ranges::contains(deliveries, Delivery::printed);
     for (std::size_t index = 0; index < addresses.size(); ++index) {
       if (deliveries[index] == Delivery::printed) continue;
       const bool give_up = printed || deliveries[index] == Delivery::unanswered;

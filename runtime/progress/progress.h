@@ -78,8 +78,7 @@ class Progress {
 
   template <typename Condition>
   Status wait_until(const Deadline& deadline, Condition holds, Awaited awaited = Awaited::data) {
-    return wait(
-        deadline, [&] { return holds() ? Status::success : Status::timeout; }, awaited);
+    return wait(deadline, [&] { return holds() ? Status::success : Status::timeout; }, awaited);
   }
 
   // From a program's thread. Returns whether there was work.

@@ -28,7 +28,7 @@ TransportMenu survey_named(const PluginLoader& loader, const std::string& settin
   const std::vector<std::string> installed = loader.names(Transport::kFramework);
   TransportMenu menu;
   for (const std::string& name : split(setting, ',')) {
-    if (std::ranges::find(installed, name) == installed.end()) {
+    if (!std::ranges::contains(installed, name)) {
       refuse(setting,
              text("there is no transport {:?}; choose from {}", name, join(installed, ", ")));
     }

@@ -6,7 +6,6 @@
 #include <atomic>
 
 #include "runtime/base/deadline.h"
-#include "runtime/base/inline.h"
 #include "runtime/base/spin_lock.h"
 
 namespace gasket {
@@ -59,7 +58,7 @@ void heavy_fence();
 // Whether `heavy_fence` takes microseconds, and pairs with a mere compiler's fence.
 bool heavy_fence_is_quick();
 
-template <std::atomic<std::uint32_t> ThreadSlot::*kDepth>
+template <std::atomic<std::uint32_t> ThreadSlot::* kDepth>
 class ThreadScope {
  public:
   [[gnu::always_inline]] explicit ThreadScope(ThreadSlot& thread = this_thread_slot())

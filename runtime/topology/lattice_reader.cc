@@ -18,7 +18,7 @@ constexpr std::size_t kMaxLineLength = 1024;
 
 using Words = std::vector<std::string>;
 
-bool is_pattern(const std::string& word) { return word.find('{') != std::string::npos; }
+bool is_pattern(const std::string& word) { return word.contains('{'); }
 
 std::optional<Network::Shape> shape_named(const std::string& word) {
   const std::string name = lower_case(word.ends_with(':') ? word.substr(0, word.size() - 1) : word);

@@ -33,7 +33,7 @@ Placement forced_proposal(const std::string& name, const MappingProblem& problem
                           Services& services) {
   const PluginLoader loader(services);
   const std::vector<std::string> names = loader.names(Mapper::kFramework);
-  if (std::ranges::find(names, name) == names.end()) {
+  if (!std::ranges::contains(names, name)) {
     throw Error(Status::bad_environment,
                 text("GASPI_MAPPER={:?} is not one of {}", name, join(names, ", ")));
   }

@@ -67,7 +67,7 @@ std::size_t find_host(const Words& names, const std::vector<std::size_t>& axis_c
   }
   if (names.size() != axis_columns.size() + 1) refuse("name the column of the hosts \"host\"");
   std::size_t other = 0;
-  while (std::ranges::count(axis_columns, other) != 0) ++other;
+  while (std::ranges::contains(axis_columns, other)) ++other;
   return other;
 }
 
@@ -75,11 +75,7 @@ std::size_t find_host(const Words& names, const std::vector<std::size_t>& axis_c
 
 Words words_of(std::string line) {
   std::ranges::replace_if(
-      line,
-      [](char letter) {
-        return std::string_view("\t,;|\"'()").find(letter) != std::string_view::npos;
-      },
-      ' ');
+      line, [](char letter) { return std::string_view("\t,;|\"'()").contains(letter); }, ' ');
   return split(line, ' ');
 }
 

@@ -28,7 +28,7 @@ Command in_new_namespaces(const std::string& script) {
 }
 
 void await_report(const Process& process, const std::string& report) {
-  if (!eventually([&] { return process.err().find(report) != std::string::npos; })) {
+  if (!eventually([&] { return process.err().contains(report); })) {
     throw Error(Status::error, "a host of the cluster does not start: " + process.err());
   }
 }

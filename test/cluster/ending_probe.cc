@@ -54,8 +54,7 @@ gaspi_return_t wait_for_notification(gaspi_timeout_t timeout) {
 void crash() {
   std::puts("last words");
   static int* volatile nowhere = nullptr;
-  [&]() __attribute__((no_sanitize("undefined"))) { *nowhere = 1; }
-  ();
+  [&]() __attribute__((no_sanitize("undefined"))) { *nowhere = 1; }();
 }
 
 int recurse(const volatile char* caller) {

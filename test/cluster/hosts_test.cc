@@ -32,7 +32,7 @@ class BetweenHosts : public testing::Test {
   Process& start_logger(int host, const Words& prefix = {}) {
     Process& logger =
         loggers_.emplace_back(cluster_->on(host, {prefix + Words{installed("bin/gaspi_logger")}}));
-    EXPECT_TRUE(eventually([&] { return logger.err().find("listening") != std::string::npos; }));
+    EXPECT_TRUE(eventually([&] { return logger.err().contains("listening"); }));
     return logger;
   }
 
@@ -273,8 +273,7 @@ TEST_F(BetweenHosts, ABrokenControlConnectionIsNoDeath) {
                           join(peers, ",")));
   ASSERT_TRUE(eventually([&] {
     const std::string now = cluster_->shell(0, "ss -Htn state established");
-    return std::ranges::none_of(peers,
-                                [&](const auto& port) { return now.find(':' + port) != now.npos; });
+    return std::ranges::none_of(peers, [&](const auto& port) { return now.contains(':' + port); });
   }));
   go();
   EXPECT_THAT(launcher.finish(), Prints(ready_ + sums(4)));

@@ -23,7 +23,7 @@ inline Words signal_reports(const std::vector<int>& signals) {
 
 // As has_printed, for stderr.
 inline bool has_said(const Process& process, const std::string& words) {
-  return eventually([&] { return process.err().find(words) != std::string::npos; });
+  return eventually([&] { return process.err().contains(words); });
 }
 
 class JobOnHosts : public testing::Test {

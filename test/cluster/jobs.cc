@@ -60,8 +60,8 @@ std::vector<pid_t> JobMark::processes(const std::string& detail) const {
   std::vector<pid_t> found = launch::list_processes();
   std::erase_if(found, [&](pid_t process) {
     const std::string environment = read_process_file(process, "environ");
-    return environment.find("JOB_MARK=" + value_) == std::string::npos ||
-           (read_process_file(process, "comm") + environment).find(detail) == std::string::npos;
+    return !environment.contains("JOB_MARK=" + value_) ||
+           !(read_process_file(process, "comm") + environment).contains(detail);
   });
   return found;
 }

@@ -25,7 +25,7 @@ inline void PrintTo(const Outcome& outcome, std::ostream* stream) { *stream << o
 
 MATCHER_P(Exits, status, "") { return arg.status == status && !arg.timed_out; }
 MATCHER_P2(Fails, status, cause, "") {
-  return arg.status == status && !arg.timed_out && arg.err.find(cause) != std::string::npos;
+  return arg.status == status && !arg.timed_out && arg.err.contains(cause);
 }
 MATCHER_P(Prints, expected, "succeeds with the lines " + testing::PrintToString(expected)) {
   return arg.status == 0 &&

@@ -124,7 +124,7 @@ TEST(LauncherOutput, ShowsAPromptOnATerminal) {
   const auto shows = [&](const char* expected) {
     return eventually([&] {
       for (char letter = 0; ::read(master, &letter, 1) == 1;) screen += letter;
-      return screen.find(expected) != std::string::npos;
+      return screen.contains(expected);
     });
   };
   EXPECT_TRUE(shows("name? ") && ::write(master, "Ada\n", 4) == 4 && shows("hello Ada")) << screen;

@@ -100,7 +100,7 @@ TEST(FailureRule, SurvivorsThatWatchGoOn) {
   const ScratchFolder folder;
   Process job(
       gaspi_run({"-n", "3", "--failure-grace", "3", probe(), "lose", folder.path() + "/go"}));
-  ASSERT_TRUE(eventually([&] { return job.err().find("rank 1") != std::string::npos; }));
+  ASSERT_TRUE(eventually([&] { return job.err().contains("rank 1"); }));
   std::this_thread::sleep_for(std::chrono::seconds(4));
   folder.write("go", "");
   const Outcome outcome = job.finish();

@@ -115,7 +115,7 @@ TEST_F(Mpich, AWaitAfterARankHasLeftIsMentioned) {
   const Process job(cluster_->on(
       0, {{"mpiexec.mpich", "-n", "2", runfile("test/cluster/ending_probe"), "leave", "block"},
           environment_}));
-  EXPECT_TRUE(eventually([&] { return job.err().find("rank 1 has left") != std::string::npos; }));
+  EXPECT_TRUE(eventually([&] { return job.err().contains("rank 1 has left"); }));
 }
 
 TEST_F(Mpich, ALateRankIsAwaitedAndMentioned) {
@@ -124,7 +124,7 @@ TEST_F(Mpich, ALateRankIsAwaitedAndMentioned) {
   const std::string script =
       R"(until [ "$PMI_RANK" != 1 ] || [ -e "$1" ]; do sleep 0.1; done; exec "$0" sum)";
   Process job(cluster_->on(0, {mpiexec_ + Words{"sh", "-c", script, probe(), go}, environment_}));
-  ASSERT_TRUE(eventually([&] { return job.err().find("still waiting") != std::string::npos; }));
+  ASSERT_TRUE(eventually([&] { return job.err().contains("still waiting"); }));
   cluster_->folder().write("go", "");
   EXPECT_THAT(job.finish(), Prints(sums(4)));
 }

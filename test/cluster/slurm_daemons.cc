@@ -31,9 +31,8 @@ SlurmDaemons::SlurmDaemons(const Cluster& cluster) {
                              key));
   }
   const auto await = [&](const Words& command, const std::string& answer) {
-    if (eventually([&] {
-          return run(cluster.on(0, {command, environment_})).out.find(answer) != std::string::npos;
-        })) {
+    if (eventually(
+            [&] { return run(cluster.on(0, {command, environment_})).out.contains(answer); })) {
       return;
     }
     throw Error(Status::error,

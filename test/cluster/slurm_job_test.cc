@@ -39,7 +39,7 @@ class SlurmJob : public JobOnHosts {
   }
 
   testing::AssertionResult batch_job_has_printed(const std::string& word, int times) const {
-    const auto has_word = [&](const std::string& line) { return line.find(word) != line.npos; };
+    const auto has_word = [&](const std::string& line) { return line.contains(word); };
     if (eventually([&] { return std::ranges::count_if(batch_lines(), has_word) >= times; })) {
       return testing::AssertionSuccess();
     }
@@ -98,7 +98,7 @@ TEST_F(SlurmJob, OutlastsASuspension) {
   ASSERT_TRUE(has_printed(launcher, "ready", 2)) << launcher.err();
   slurm({"scontrol", "suspend", "1,2"});
   const auto is_stopped = [](pid_t process) {
-    return launch::read_process_file(process, "status").find("State:\tT") != std::string::npos;
+    return launch::read_process_file(process, "status").contains("State:\tT");
   };
   ASSERT_TRUE(eventually(
       [&] { return std::ranges::count_if(processes_on(1, "gasket-agent"), is_stopped) == 2; }));

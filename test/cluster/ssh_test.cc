@@ -284,7 +284,7 @@ TEST_F(OverSsh, ASuspendedJobIsNotTakenForLost) {
   const pid_t id = mark_.processes("gaspi_run\n").at(0);
   ::kill(id, SIGTSTP);
   const auto is_stopped = [](pid_t process) {
-    return launch::read_process_file(process, "status").find("State:\tT") != std::string::npos;
+    return launch::read_process_file(process, "status").contains("State:\tT");
   };
   ASSERT_TRUE(eventually([&] { return is_stopped(id) && is_stopped(mark_.rank(0)); }));
   cluster_->folder().write("go", "");

@@ -187,7 +187,7 @@ class CapturedLog {
   ~CapturedLog() {
     ::dup2(original_.get(), STDERR_FILENO);
     for (const std::string& line : lines()) {
-      if (line.find("disagree") == std::string::npos) std::fprintf(stderr, "%s\n", line.c_str());
+      if (!line.contains("disagree")) std::fprintf(stderr, "%s\n", line.c_str());
     }
   }
 
@@ -226,7 +226,7 @@ struct Trial {
   }
 
   bool is_named_in(const std::string& line) const {
-    const auto has = [&](const std::string& word) { return line.find(word) != std::string::npos; };
+    const auto has = [&](const std::string& word) { return line.contains(word); };
     return has(text("rank {} ", odd_rank)) && std::ranges::all_of(usual.words, has) &&
            std::ranges::all_of(odd.words, has);
   }

@@ -47,7 +47,7 @@ Holdings holdings_now() {
   std::vector<std::string> mappings = split(read_file("/proc/self/maps"), '\n');
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
   // The rest of the memory is mostly the sanitizer's.
-  std::erase_if(mappings, [](const std::string& line) { return line.find("memfd:") == line.npos; });
+  std::erase_if(mappings, [](const std::string& line) { return !line.contains("memfd:"); });
 #else
   ::malloc_trim(0);
 #if __GLIBC_PREREQ(2, 33)

@@ -42,7 +42,7 @@ void set_guest_port(bool up) {
   EXPECT_TRUE(eventually([] {
     const std::string port = "/sys/class/infiniband/rxe0/ports/1/";
     const std::string gids = read_file(port + "gids/1") + read_file(port + "gids/2");
-    return gids.find("c000:0201") != gids.npos && read_file(port + "state").starts_with("4");
+    return gids.contains("c000:0201") && read_file(port + "state").starts_with("4");
   }));
 }
 

@@ -70,7 +70,7 @@ std::string transport_under_test() {
 
 std::vector<std::string> lines_with(const std::string& output, const std::string& part) {
   std::vector<std::string> lines = split(output, '\n');
-  std::erase_if(lines, [&](const std::string& line) { return line.find(part) == line.npos; });
+  std::erase_if(lines, [&](const std::string& line) { return !line.contains(part); });
   return lines;
 }
 

@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.13)
+cmake_minimum_required(VERSION 4.4)
 project(profiled C)
 
 find_package(GPI2 1.6 REQUIRED)

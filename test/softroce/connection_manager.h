@@ -12,7 +12,7 @@ namespace gasket::test {
 inline bool connection_manager_is_idle() {
   const Outcome ids = run({{"rdma", "resource", "show", "cm_id"}});
   return ids.status == 0 && std::ranges::all_of(split(ids.out, '\n'), [](const std::string& id) {
-           return id.find("state LISTEN") != std::string::npos;
+           return id.contains("state LISTEN");
          });
 }
 

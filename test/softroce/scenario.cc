@@ -168,9 +168,8 @@ void late_barrier() {
       const sched_param usual{};
       ::sched_setscheduler(0, SCHED_OTHER, &usual);
     } else {
-      sleep_until([&] {
-        return read_file(text("/proc/{}/status", stopped)).find("(stopped)") != std::string::npos;
-      });
+      sleep_until(
+          [&] { return read_file(text("/proc/{}/status", stopped)).contains("(stopped)"); });
       group.reset();
       ::kill(stopped, SIGCONT);
     }
@@ -300,9 +299,7 @@ void port_flap() {
   if (my_rank() == 0) {
     take_port_down();
     require(run({{"ip", "link", "set", "eth0", "up"}}).status == 0, "the port is up");
-    sleep_until([] {
-      return run({{"ibv_devinfo", "-v"}}).out.find("192.0.2.1") != std::string::npos;
-    });
+    sleep_until([] { return run({{"ibv_devinfo", "-v"}}).out.contains("192.0.2.1"); });
     purge();
   }
   there_and_back(2);

@@ -9,7 +9,7 @@ void throw_damage(const std::string& what) { throw Error(Status::error, what); }
 // Without O_NONBLOCK, opening a pipe would wait for its writer.
 InputFile::InputFile(const std::string& path)
     : file_(checked(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK), "cannot open it")) {
-  struct stat status {};
+  struct stat status{};
   checked(::fstat(file_.get(), &status), "cannot examine it");
   if (!S_ISREG(status.st_mode)) throw_damage("not a regular file");
   size_ = std::uint64_t(status.st_size);

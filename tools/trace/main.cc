@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <climits>
 #include <cstdio>
 
 #include "GPI2_VERSION.h"

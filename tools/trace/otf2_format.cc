@@ -184,8 +184,7 @@ class LocationWriter {
 
   void add_file_access(const Event& event) {
     const std::string& call = event.kind->name;
-    const bool is_collective =
-        call.find("_all") != std::string::npos || call.find("_ordered") != std::string::npos;
+    const bool is_collective = call.contains("_all") || call.contains("_ordered");
     const OTF2_IoHandleRef handle = definitions_.files(event[Field::name]);
     emit(OTF2_EvtWriter_IoOperationBegin, start_, handle,
          event.role() == Role::file_read ? OTF2_IO_OPERATION_MODE_READ

@@ -34,7 +34,7 @@ std::string escaped(std::string_view name, std::string_view also) {
     } else if (byte < 0x20 || byte == 0x7f) {
       result += text("\\{:03o}", byte);
     } else {
-      if (also.find(name[index]) != std::string_view::npos) result += '\\';
+      if (also.contains(name[index])) result += '\\';
       result += name[index];
     }
   }

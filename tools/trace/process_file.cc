@@ -129,7 +129,7 @@ class ProcessReader {
     while (kind.columns.size() < columns) {
       const std::string_view name = decoder.string();
       const auto encoding = Encoding(decoder.byte());
-      if (kEncodings.find(char(encoding)) == std::string_view::npos ||
+      if (!kEncodings.contains(char(encoding)) ||
           (encoding == Encoding::text && kind.role != Role::note)) {
         throw_damage("a field has an invalid encoding");
       }

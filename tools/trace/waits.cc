@@ -142,7 +142,8 @@ void WaitAnalysis::settle(const std::vector<Arrival>& arrivals) {
   }
 }
 
-void WaitAnalysis::blame(Rank waiter, Rank awaited, Nanoseconds Waiting::*cause, Nanoseconds time) {
+void WaitAnalysis::blame(Rank waiter, Rank awaited, Nanoseconds Waiting::* cause,
+                         Nanoseconds time) {
   Waiting& waiting = waits_[pair_of(waiter, awaited)];
   ++waiting.count;
   waiting.*cause += time;

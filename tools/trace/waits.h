@@ -84,7 +84,7 @@ class WaitAnalysis {
   Nanoseconds clock_tolerance(const Thread& one, const Thread& other) const;
   void add_arrival(const Event& event);
   void settle(const std::vector<Arrival>& arrivals);
-  void blame(Rank waiter, Rank awaited, Nanoseconds Waiting::*cause, Nanoseconds time);
+  void blame(Rank waiter, Rank awaited, Nanoseconds Waiting::* cause, Nanoseconds time);
 
   Trace& trace_;
   ArrowListener listener_;

@@ -19,9 +19,8 @@ TEST_P(TcpProvider, APeerThatVanishesGivesEverythingBackAndHarmsNoOther) {
   origin.serve();
   // Only the victim's own polling can answer this.
   const Operation unanswered = flush();
-  ASSERT_TRUE(serve_until([&] {
-    return origin.transport->post(1, victim.rank(), {&unanswered, 1}, {}) == 1;
-  }));
+  ASSERT_TRUE(serve_until(
+      [&] { return origin.transport->post(1, victim.rank(), {&unanswered, 1}, {}) == 1; }));
   std::ignore = there.local.release();  // as in a process that dies
   victim.transport.reset();
   exchange(origin, survivor);
@@ -102,11 +101,8 @@ TEST_P(TcpProvider, APeerWhoseAccessIsRevokedChangesNoMemory) {
     ASSERT_TRUE(serve_until([&] { return dead->succeeded + dead->failed == 1; }));
     dead->transport->reset(survivor.rank());
     const Operation again = transfer(Opcode::write, theirs, own, kMiB);
-    serve_until(
-        [&] {
-          return dead->transport->post(0, survivor.rank(), {&again, 1}, {}) == 1;
-        },
-        1s);
+    serve_until([&] { return dead->transport->post(0, survivor.rank(), {&again, 1}, {}) == 1; },
+                1s);
     serve_for(100ms);
     EXPECT_EQ(std::memchr(own.bytes.data(), 1, kSize), nullptr);
     survivor.transport->reset(dead->rank());

@@ -90,7 +90,7 @@ Endpoint& OfiTransport::endpoint_towards(const ControlMessage& message) {
   if (!address) return endpoint_at(kLoopback);
   if (interfaces_.empty()) return endpoint_at(address->digits());
   const std::vector<IpAddress> allowed = interfaces_.addresses();
-  return endpoint_at((std::ranges::count(allowed, *address) != 0 ? *address : allowed[0]).digits());
+  return endpoint_at((std::ranges::contains(allowed, *address) ? *address : allowed[0]).digits());
 }
 
 void OfiTransport::send_address(const Link& link) {

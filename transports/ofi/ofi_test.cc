@@ -15,7 +15,7 @@ TEST(Loading, KeepsTheProgramsSignalHandlers) {
   TestServices services;
   EXPECT_EQ(plugin().header.query(services).priority, 20);
   for (const int signal : {SIGINT, SIGTERM, SIGSEGV, SIGBUS, SIGILL, SIGABRT}) {
-    struct sigaction action {};
+    struct sigaction action{};
     ::sigaction(signal, nullptr, &action);
     EXPECT_TRUE(action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) << signal;
   }

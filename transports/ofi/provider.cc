@@ -66,7 +66,7 @@ std::vector<std::string> names_matching(const std::string& wanted) {
   const Info list = find_providers(wanted, {});
   for (const fi_info* entry = list.get(); entry != nullptr; entry = entry->next) {
     if (!is_servable(*entry)) continue;
-    if (std::ranges::count(names, name_of(*entry)) == 0) names.emplace_back(name_of(*entry));
+    if (!std::ranges::contains(names, name_of(*entry))) names.emplace_back(name_of(*entry));
   }
   return names;
 }
@@ -78,9 +78,9 @@ std::string choose_name(const std::string& setting) {
   std::vector<std::string> names = names_matching(lower_case(setting));
   if (names.empty() && wanted == "net") names = names_matching("tcp");
 
-  if (std::ranges::count(names, wanted) != 0) return wanted;
+  if (std::ranges::contains(names, wanted)) return wanted;
   for (const std::string_view name : kPreferred) {
-    if (std::ranges::count(names, name) != 0) return std::string(name);
+    if (std::ranges::contains(names, name)) return std::string(name);
   }
   if (!wanted.empty() && !names.empty()) return names.front();
 
@@ -114,7 +114,7 @@ Provider::Provider(const Services& services) {
     // The interface need not be the fabric's: it may be meant for the control channel alone.
     const std::vector<IpAddress> addresses = filter.addresses();
     const auto on_interface = std::ranges::find_if(entries, [&](const Info& entry) {
-      return std::ranges::count(addresses, address_of(*entry)) != 0;
+      return std::ranges::contains(addresses, address_of(*entry));
     });
     if (on_interface != entries.end()) chosen = on_interface;
   }

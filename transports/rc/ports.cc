@@ -93,7 +93,7 @@ unsigned gigabits(const ibv_port_attr& attributes) {
 
 bool is_wished(const PortFacts& facts, const Wishes& wishes) {
   if (wishes.port && facts.number != *wishes.port) return false;
-  if (!wishes.devices.empty()) return std::ranges::count(wishes.devices, facts.device) != 0;
+  if (!wishes.devices.empty()) return std::ranges::contains(wishes.devices, facts.device);
   return wishes.device_index < 0 || facts.device_index == wishes.device_index;
 }
 

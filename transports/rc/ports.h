@@ -23,7 +23,7 @@ struct GidEntry {
   unsigned index = 0;
   Gid gid{};
   ibv_gid_type type = IBV_GID_TYPE_IB;
-  std::string interface {};  // empty if it is in another network namespace
+  std::string interface{};  // empty if it is in another network namespace
 
   bool operator==(const GidEntry&) const = default;
 };

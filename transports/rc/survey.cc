@@ -59,7 +59,7 @@ std::vector<GidEntry> query_gids(ibv_context& adapter, unsigned port, int table_
   for (int index = 0; index < std::min(table_length, kAddressableGids); ++index) {
     ibv_gid_entry entry{};
     if (::ibv_query_gid_ex(&adapter, port, index, &entry, 0) != 0) continue;  // a gap
-    std::array<char, IF_NAMESIZE> interface {};
+    std::array<char, IF_NAMESIZE> interface{};
     if (entry.ndev_ifindex != 0) ::if_indextoname(entry.ndev_ifindex, interface.data());
     gids.push_back({entry.gid_index, std::to_array(entry.gid.raw), ibv_gid_type(entry.gid_type),
                     interface.data()});

@@ -25,8 +25,7 @@ gaspi_rank_t my_rank();
 void* create_segment(gaspi_segment_id_t id, gaspi_size_t size);
 
 // Starts `first` as a task that may call TAGASPI, and `successor` as one that depends on it.
-void chain(
-    std::function<void()> first, std::function<void()> successor = [] {});
+void chain(std::function<void()> first, std::function<void()> successor = [] {});
 
 // Ranks in pairs exchange data by every operation, until each has run at least `tasks` tasks.
 void exchange_in_order(long tasks);

@@ -86,8 +86,7 @@ HostMap divide_among_hosts(const Geometry& geometry, const std::vector<Network::
   const MappingProblem& problem = geometry.problem();
   std::vector<std::uint32_t> hosts(paths.size());
   std::iota(hosts.begin(), hosts.end(), 0);
-  std::ranges::stable_sort(
-      hosts, {}, [&](std::uint32_t host) -> auto& { return paths[host]; });
+  std::ranges::stable_sort(hosts, {}, [&](std::uint32_t host) -> auto& { return paths[host]; });
   Descent descent{paths, host_sizes(problem), Partitioner(geometry), HostMap(problem.size())};
   std::vector<Cell> cells = geometry.all_cells();
   descent.divide(cells, hosts, 0);

@@ -22,8 +22,7 @@ std::byte* map_at(void* address) {
 
 void delete_under_stopped_peer(pid_t peer, bool is_bound) {
   std::byte* const address = address_of(1);
-  sleep_until(
-      [&] { return read_file(text("/proc/{}/stat", peer)).find(") T ") != std::string::npos; });
+  sleep_until([&] { return read_file(text("/proc/{}/stat", peer)).contains(") T "); });
   ok(gaspi_segment_delete(1));
   std::byte* reused = is_bound ? address : map_at(address);
   if (reused != nullptr) generate({reused, kLateSize}, {7});

@@ -67,7 +67,7 @@ pid_t process_of(gaspi_rank_t rank) {
 Stopped::Stopped(pid_t process) : process_(process) {
   ::kill(process, SIGSTOP);
   for (const auto& task : std::filesystem::directory_iterator(text("/proc/{}/task", process))) {
-    sleep_until([&] { return read_file(task.path() / "stat").find(") T ") != std::string::npos; });
+    sleep_until([&] { return read_file(task.path() / "stat").contains(") T "); });
   }
 }
 

@@ -30,7 +30,7 @@ void await_corrupt(const Ranks& ranks) {
 }
 
 const Scenario huge_segment("huge_segment", [](const Arguments&) {
-  struct sysinfo machine {};
+  struct sysinfo machine{};
   ::sysinfo(&machine);
   const gaspi_size_t size = 2 * (machine.totalram + machine.totalswap) * machine.mem_unit;
   join_job();
