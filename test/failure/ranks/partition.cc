@@ -1,4 +1,6 @@
 // Links between hosts fail. Each scenario's argument is a folder, whose files give its cues.
+#include <unistd.h>
+
 #include <cstdio>
 #include <filesystem>
 
