@@ -2,6 +2,12 @@ load("@gasket_rules//:defs.bzl", "sh_test")
 
 exports_files(["plugin.lds"])
 
+config_setting(
+    name = "unity",
+    define_values = {"unity": "1"},
+    visibility = ["//visibility:public"],
+)
+
 # Who may see the core. Transports, layers and examples may not.
 package_group(
     name = "core_users",

@@ -21,14 +21,36 @@ def _copts(srcs):
     is_cpp = any([source.endswith(".cc") for source in srcs])
     return _COPTS + ["-O2", "-DNDEBUG"] + ["-std=c++23" if is_cpp else "-std=gnu23"]
 
+def _sources(name, srcs):
+    """Under --config=unity, a target's C++ sources are pasted into one, so headers are read once."""
+    joined = [source for source in srcs if source.endswith(".cc")]
+    if len(joined) < 2:
+        return srcs
+
+    # .bazelrc knows test bodies by their names.
+    unit = name + (".unity_test.cc" if any([source.endswith("_test.cc") for source in joined]) else ".unity.cc")
+    native.genrule(
+        name = name + ".unity",
+        srcs = joined,
+        outs = [unit],
+        cmd = """awk 'FNR == 1 {print "#line 1 \\"" FILENAME "\\""} 1' """ +
+              # A macro may configure a header, so its source goes first.
+              "$$(grep -l '^#define' $(SRCS)) $$(grep -L '^#define' $(SRCS)) >$@",
+        tags = ["manual"],
+    )
+    return select({
+        str(Label("//build:unity")): [unit] + [source for source in srcs if source not in joined],
+        "//conditions:default": srcs,
+    })
+
 def gasket_library(name, srcs = [], copts = [], **arguments):
-    cc_library(name = name, srcs = srcs, copts = _copts(srcs) + copts, linkstatic = True, **arguments)
+    cc_library(name = name, srcs = _sources(name, srcs), copts = _copts(srcs) + copts, linkstatic = True, **arguments)
 
 def gasket_shared_library(name, exports, srcs = [], copts = [], linkopts = [], deps = [], **arguments):
     """A library or plugin that exports only what the version script `exports` lists."""
     cc_binary(
         name = name,
-        srcs = srcs,
+        srcs = _sources(name, srcs),
         copts = _copts(srcs) + copts,
         linkopts = ["-Wl,-z,defs", "-Wl,--version-script=$(location %s)" % exports] + linkopts,
         linkshared = True,
@@ -40,7 +62,7 @@ def gasket_binary(name, srcs = [], copts = [], linkopts = [], deps = [], **argum
     """A program that finds libGPI2 from the installed tree's bin/ too."""
     cc_binary(
         name = name,
-        srcs = srcs,
+        srcs = _sources(name, srcs),
         copts = _copts(srcs) + copts,
         linkopts = ["-Wl,-rpath,$$ORIGIN/../lib64"] + linkopts,
         deps = deps + _RUNTIME,
@@ -56,6 +78,12 @@ def gasket_plugin(name, deps = [], **arguments):
         **arguments
     )
 
-def gasket_test(name, copts = [], deps = [], **arguments):
+def gasket_test(name, srcs, copts = [], deps = [], **arguments):
     """A GoogleTest program. It gets a `main` unless it has one."""
-    cc_test(name = name, copts = _WARNINGS + copts, deps = deps + ["@system//:gtest"] + _RUNTIME, **arguments)
+    cc_test(
+        name = name,
+        srcs = _sources(name, srcs),
+        copts = _WARNINGS + copts,
+        deps = deps + ["@system//:gtest"] + _RUNTIME,
+        **arguments
+    )

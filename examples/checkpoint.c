@@ -162,7 +162,7 @@ static unsigned long compute_alone(unsigned long* cells) {
 }
 
 int main(int argc, char** argv) {
-  setvbuf(stdout, NULL, _IOLBF, 0);  // a rank that dies flushes nothing
+  setvbuf(stdout, nullptr, _IOLBF, 0);  // a rank that dies flushes nothing
   gaspi_rank_t rank, ranks;
   gaspi_pointer_t memory;
   MUST(gaspi_proc_init(GASPI_BLOCK));

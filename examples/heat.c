@@ -37,7 +37,7 @@ static struct tile make_tile(int size, const int shape[2], const int place[2]) {
   const size_t cells = cell(&tile, tile.rows, tile.columns) + 1;
   tile.now = calloc(cells, sizeof(double));
   tile.next = calloc(cells, sizeof(double));
-  if (tile.now == NULL || tile.next == NULL) MUST(GASPI_ERR_MEMALLOC);
+  if (tile.now == nullptr || tile.next == nullptr) MUST(GASPI_ERR_MEMALLOC);
   for (int row = 0; row < tile.rows; ++row) {
     for (int column = 0; column < tile.columns; ++column) {
       tile.now[cell(&tile, row, column)] = (7 * (tile.top + row) + 3 * (tile.left + column)) % 101;
@@ -129,7 +129,7 @@ static void receive_halo(const struct exchange* exchange, const struct tile* til
     if (exchange->neighbours[expected] == GASPIX_NO_RANK) continue;
     gaspi_notification_id_t slot;
     MUST(gaspi_notify_waitsome(SEGMENT, inbox(step, 0), SIDES, &slot, GASPI_BLOCK));
-    MUST(gaspi_notify_reset(SEGMENT, slot, NULL));
+    MUST(gaspi_notify_reset(SEGMENT, slot, nullptr));
     const struct line halo = line_along(tile, slot % SIDES, -1);
     const double* const packed = exchange->slots + slot * exchange->slot_length;
     for (int index = 0; index < halo.length; ++index)
@@ -142,7 +142,7 @@ static unsigned long solve_together(int size, int steps, const int shape[2], gas
   struct exchange exchange = {.slot_length = size};
   gaspix_cart_t grid;
   int place[2];
-  MUST(gaspix_cart_create(GASPI_GROUP_ALL, 2, shape, NULL, NULL, &grid, GASPI_BLOCK));
+  MUST(gaspix_cart_create(GASPI_GROUP_ALL, 2, shape, nullptr, nullptr, &grid, GASPI_BLOCK));
   MUST(gaspix_cart_coords(grid, rank, place));
   MUST(gaspix_cart_shift(grid, 0, 1, &exchange.neighbours[NORTH], &exchange.neighbours[SOUTH]));
   MUST(gaspix_cart_shift(grid, 1, 1, &exchange.neighbours[WEST], &exchange.neighbours[EAST]));

@@ -12,7 +12,7 @@ int main(void) {
   const char *host, *transport;
   MUST(gaspi_proc_rank(&rank));
   MUST(gaspi_proc_num(&ranks));
-  MUST(gaspix_proc_host(rank, NULL, &host));
+  MUST(gaspix_proc_host(rank, nullptr, &host));
   MUST(gaspix_transport_name(&transport));
   printf("Hello from rank %d of %d on %s, over %s\n", rank, ranks, host, transport);
 

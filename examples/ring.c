@@ -26,7 +26,7 @@ static void send_token(struct mailbox* mailbox, long token, gaspi_rank_t to) {
 static long receive_token(const struct mailbox* mailbox) {
   gaspi_notification_id_t id;
   MUST(gaspi_notify_waitsome(SEGMENT, TOKEN_ARRIVED, 1, &id, GASPI_BLOCK));
-  MUST(gaspi_notify_reset(SEGMENT, id, NULL));
+  MUST(gaspi_notify_reset(SEGMENT, id, nullptr));
   return mailbox->incoming;
 }
 

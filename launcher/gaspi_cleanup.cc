@@ -21,8 +21,7 @@ namespace {
 
 // Whatever a rank starts inherits the variable by which the rank finds its agent.
 bool belongs_to_another_job(pid_t process) {
-  if (read_process_file(process, "status").find(text("\nUid:\t{}\t", ::getuid())) ==
-      std::string::npos) {
+  if (!read_process_file(process, "status").contains(text("\nUid:\t{}\t", ::getuid()))) {
     return false;
   }
   const std::string prefix = text("{}=", kAgentVariable);

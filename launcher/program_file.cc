@@ -17,7 +17,7 @@ constexpr std::size_t kMaxCommandBytes = std::size_t(64) << 20;
 
 constexpr std::string_view kBlanks = " \t";
 
-[[noreturn]] void refuse(const std::string& cause) { throw Error(Status::bad_config, cause); }
+[[noreturn]] void refuse_line(const std::string& cause) { throw Error(Status::bad_config, cause); }
 
 // Splits as a shell would, with its quotes, backslashes and comments. Outside single quotes, %t is
 // the rank and %o its place among the ranks of the line.
@@ -28,7 +28,7 @@ Words split_command(std::string_view line, Rank rank, std::size_t offset) {
   for (std::size_t at = 0; at < line.size(); ++at) {
     const char letter = line[at];
     const char next = at + 1 < line.size() ? line[at + 1] : '\0';
-    if (letter == '\0') refuse("the line has a null character");
+    if (letter == '\0') refuse_line("the line has a null character");
     if (quote == 0 && kBlanks.contains(letter)) {
       in_word = false;
       continue;
@@ -42,14 +42,14 @@ Words split_command(std::string_view line, Rank rank, std::size_t offset) {
     } else if (quote != '\'' && letter == '%' && (next == 't' || next == 'o')) {
       words.back() += std::to_string(line[++at] == 't' ? rank : offset);
     } else if (letter == '\\' && (quote == 0 || (quote == '"' && (next == '"' || next == '\\')))) {
-      if (next == '\0') refuse("the line ends with a backslash; put the command on one line");
+      if (next == '\0') refuse_line("the line ends with a backslash; put the command on one line");
       words.back() += line[++at];
     } else {
       words.back() += letter;
     }
   }
-  if (quote != 0) refuse(text("a {} has no partner", quote));
-  if (words.empty() || words.front().empty()) refuse("no program follows the ranks");
+  if (quote != 0) refuse_line(text("a {} has no partner", quote));
+  if (words.empty() || words.front().empty()) refuse_line("no program follows the ranks");
   return words;
 }
 
@@ -69,7 +69,7 @@ class ProgramTable {
   explicit ProgramTable(Rank ranks) : commands_(ranks) {}
 
   void take_line(std::string_view line) {
-    if (has_default_) refuse("the line with * must be the last");
+    if (has_default_) refuse_line("the line with * must be the last");
     const std::string_view list = take_rank_list(line);
     offset_ = 0;
     if (list == "*") return assign_the_rest(line);
@@ -81,7 +81,7 @@ class ProgramTable {
       const auto last = dash == std::string::npos ? first : whole_number(range.substr(dash + 1));
       if (!first || !last || *last < *first) refuse_list(list);
       if (*last >= commands_.size()) {
-        refuse(text("there is no rank {} in a job of {}", *last, commands_.size()));
+        refuse_line(text("there is no rank {} in a job of {}", *last, commands_.size()));
       }
       for (Rank rank = *first; rank <= *last; ++rank) assign(rank, line);
     }
@@ -91,7 +91,7 @@ class ProgramTable {
 
  private:
   [[noreturn]] static void refuse_list(std::string_view list) {
-    refuse(text("{} is not a list of ranks, such as 0 or 1-3,5 or *", quoted_excerpt(list)));
+    refuse_line(text("{} is not a list of ranks, such as 0 or 1-3,5 or *", quoted_excerpt(list)));
   }
 
   void assign_the_rest(std::string_view command) {
@@ -102,9 +102,10 @@ class ProgramTable {
   }
 
   void assign(Rank rank, std::string_view command) {
-    if (!commands_[rank].empty()) refuse(text("rank {} has a program already", rank));
-    if ((bytes_ += command.size()) > kMaxCommandBytes) {
-      refuse(text("the ranks' commands add up to more than {} MiB", kMaxCommandBytes >> 20));
+    if (!commands_[rank].empty()) refuse_line(text("rank {} has a program already", rank));
+    bytes_ += command.size();
+    if (bytes_ > kMaxCommandBytes) {
+      refuse_line(text("the ranks' commands add up to more than {} MiB", kMaxCommandBytes >> 20));
     }
     commands_[rank] = split_command(command, rank, offset_++);
   }
@@ -123,8 +124,8 @@ std::vector<Words> read_program_file(const std::string& path, Rank ranks) {
              {.trailing_comments = true, .tabs = true});
   std::vector<Words> commands = table.take();
   if (const auto idle = std::ranges::find(commands, Words{}); idle != commands.end()) {
-    refuse(text("{} has no program for rank {}; a last line with * gives one to all the rest", path,
-                idle - commands.begin()));
+    refuse_line(text("{} has no program for rank {}; a last line with * gives one to all the rest",
+                     path, idle - commands.begin()));
   }
   return commands;
 }

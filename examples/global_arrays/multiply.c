@@ -11,7 +11,7 @@ enum { TILE = 32, TILES = 6, SIZE = TILE * TILES };
 static double element(int row, int column) { return (row * 3 + column * 7) % 11 - 5; }
 
 static int create_matrix(char* name) {
-  const int matrix = NGA_Create(C_DBL, 2, (int[]){SIZE, SIZE}, name, NULL);
+  const int matrix = NGA_Create(C_DBL, 2, (int[]){SIZE, SIZE}, name, nullptr);
   GA_Zero(matrix);
   return matrix;
 }
@@ -61,7 +61,7 @@ int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   GA_Initialize();
   const int matrix = create_matrix("matrix"), square = create_matrix("square");
-  const int counter = NGA_Create(C_LONG, 1, (int[]){1}, "counter", NULL);
+  const int counter = NGA_Create(C_LONG, 1, (int[]){1}, "counter", nullptr);
   GA_Zero(counter);
   for (int row = GA_Nodeid(); row < SIZE; row += GA_Nnodes()) {
     double values[SIZE];

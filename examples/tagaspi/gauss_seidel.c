@@ -132,7 +132,7 @@ static void solve_by_fork_and_join(void) {
       gaspi_notification_id_t id;
       if (!receives(side, sweep)) continue;
       MUST(gaspi_notify_waitsome(0, halo_id(side, 1), 1, &id, GASPI_BLOCK));
-      MUST(gaspi_notify_reset(0, id, NULL));
+      MUST(gaspi_notify_reset(0, id, nullptr));
     }
     for (int j = 1; j <= BLOCK_COLUMNS; j++) start_relaxing(j);
 #pragma omp taskwait

@@ -21,8 +21,8 @@ std::vector<int> signals_of_interest() {
 }
 
 // On the command line too, or `pkill -f gaspi_run` would find it.
-void rename_process(std::string_view name) {
-  ::prctl(PR_SET_NAME, name.data());
+void rename_process(const std::string& name) {
+  ::prctl(PR_SET_NAME, name.c_str());
   const std::size_t size = read_process_file(::getpid(), "cmdline").size();
   std::memset(program_invocation_name, 0, size);
   if (size > name.size()) name.copy(program_invocation_name, name.size());

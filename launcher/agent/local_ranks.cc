@@ -190,7 +190,7 @@ void LocalRanks::stop(std::chrono::milliseconds kill_delay) {
   starter_ = {};
   for (const auto& [rank, process] : processes_) kill_after(rank, kill_delay);
   for (; started_ < ranks_.size(); ++started_) {
-    upward_(Frame::of(Kind::ended, ranks_[started_], int(W_EXITCODE(0, SIGKILL))));
+    upward_(Frame::of(Kind::ended, ranks_[started_], W_EXITCODE(0, SIGKILL)));
   }
 }
 

@@ -13,8 +13,8 @@ namespace {
 template <Plain T>
 std::vector<T> gather_from_all(const ARMCI_Group& group, const T& own) {
   std::vector<T> all(group.size);
-  through_mpi(MPI_Allgather, &own, sizeof(T), MPI_BYTE, all.data(), sizeof(T), MPI_BYTE,
-              group.comm);
+  through_mpi(MPI_Allgather, static_cast<const void*>(&own), sizeof(T), MPI_BYTE,
+              static_cast<void*>(all.data()), sizeof(T), MPI_BYTE, group.comm);
   return all;
 }
 

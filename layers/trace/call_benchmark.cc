@@ -86,7 +86,7 @@ int main(int count, char** arguments) {
   require(gaspi_proc_init(GASPI_BLOCK));
   require(gaspi_segment_create(0, 1 << 16, GASPI_GROUP_ALL, GASPI_BLOCK, GASPI_MEM_INITIALIZED));
   if (count > 1) {
-    run_ring(std::atol(arguments[1]));
+    run_ring(std::stol(arguments[1]));
   } else {
     time_calls();
   }

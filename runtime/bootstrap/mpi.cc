@@ -76,7 +76,7 @@ class MpiBootstrap final : public Bootstrap {
   }
 
  private:
-  using Handle = typename Family::Handle;
+  using Handle = Family::Handle;
   enum class Step { duplicating, idle, gathering_sizes, gathering_parts };
 
   // What MPI reads and writes while a request is under way.

@@ -131,8 +131,8 @@ class PmiBootstrap final : public Bootstrap {
     if (!vigil_.keep(deadline, answer_comes)) return std::nullopt;
     receive_pmi_answer("barrier_out");
     pmi_client.in_barrier = false;
-    std::vector<Bytes> all;
-    for (Rank peer = 0; peer < size_; ++peer) all.push_back(get(peer));
+    std::vector<Bytes> all(size_);
+    for (Rank peer = 0; peer < size_; ++peer) all[peer] = get(peer);
     return all;
   }
 

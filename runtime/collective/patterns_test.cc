@@ -139,9 +139,9 @@ void play_schedules(const std::deque<Schedule>& schedules) {
                  });
                  if (send == open[move.partner].end()) return false;
                  EXPECT_EQ(send->size, move.size);
-                 if (move.source == nullptr) std::copy_n(send->source, move.size, move.target);
-                 for (std::size_t at = 0; move.source != nullptr && at < move.size; ++at) {
-                   move.target[at] = std::byte(int(send->source[at]) + int(move.source[at]));
+                 for (std::size_t at = 0; at < move.size; ++at) {
+                   const int own = move.source != nullptr ? int(move.source[at]) : 0;
+                   move.target[at] = std::byte(int(send->source[at]) + own);
                  }
                  open[move.partner].erase(send);
                  return true;

@@ -20,7 +20,7 @@ std::string behaviour() {
 Offer query_fake(Services& /*services*/) {
   if (behaviour() == "declines") return Offer::decline("no adapter");
   if (behaviour() == "throws") throw Error(Status::device_failed, "the adapter is on fire");
-  return {std::atoi(behaviour().c_str()), "adapter " + behaviour()};
+  return {int(std::strtol(behaviour().c_str(), nullptr, 10)), "adapter " + behaviour()};
 }
 
 std::unique_ptr<FakeTransport> open_fake(Services& services) {

@@ -16,7 +16,7 @@ struct Candidate {
 
   // The offer must be accepted.
   template <typename Interface>
-  std::unique_ptr<Interface> open(typename Interface::Context& context) const {
+  std::unique_ptr<Interface> open(Interface::Context& context) const {
     return reinterpret_cast<const Component<Interface>*>(header)->open(context);
   }
 };

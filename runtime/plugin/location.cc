@@ -45,6 +45,7 @@ std::vector<Path> library_search_path(link_map* object) {
   std::vector<Dl_serinfo> buffer(size.dls_size / sizeof size + 1, size);
   if (::dlinfo(object, RTLD_DI_SERINFO, buffer.data()) != 0) return {};
   std::vector<Path> folders;
+  folders.reserve(size.dls_cnt);
   const Dl_serpath* entries = buffer[0].dls_serpath;
   for (unsigned index = 0; index < size.dls_cnt; ++index) {
     folders.emplace_back(entries[index].dls_name);

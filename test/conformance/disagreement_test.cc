@@ -203,7 +203,7 @@ class CapturedLog {
   FileDescriptor file_{::memfd_create("log", MFD_CLOEXEC)};
 };
 
-gaspi_return_t blocking(const TimedCall& call) { return call(GASPI_BLOCK); }
+gaspi_return_t block_until_done(const TimedCall& call) { return call(GASPI_BLOCK); }
 
 gaspi_return_t testing_until_done(const TimedCall& call) {
   gaspi_return_t result = GASPI_TIMEOUT;
@@ -245,7 +245,7 @@ struct Trial {
 
 // Failing takes a while, so the trials run side by side, each with a thread and a group of its own.
 void check_disagreements(const std::vector<std::pair<Collective, Collective>>& calls,
-                         gaspi_return_t (*finish)(const TimedCall&) = blocking) {
+                         gaspi_return_t (*finish)(const TimedCall&) = block_until_done) {
   constexpr std::chrono::seconds kLimit(120);
   std::deque<Trial> trials;
   std::deque<Group> groups;
@@ -395,7 +395,7 @@ TEST(Disagreement, WithAMemberThatDeletesTheGroupFailsTheOthers) {
     }
     on_threads(calls.size(), [&](unsigned index) {
       bool is_right = false;
-      returns(GASPI_ERROR, calls[index].make(groups[index], blocking, is_right));
+      returns(GASPI_ERROR, calls[index].make(groups[index], block_until_done, is_right));
     });
   }
 }

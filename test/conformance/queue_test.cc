@@ -139,10 +139,11 @@ TEST(Queues, TakeTheLowestFreeIdUpToTheLimitAndAllWork) {
   test_until_done([&](gaspi_timeout_t timeout) { return gaspi_queue_create(&id, timeout); });
   EXPECT_EQ(id, 2);
 
-  for (id = 0; id < most; ++id) {
-    ok(gaspi_write_notify(0, 8 * id, next_rank(), 0, 8 * (most + id), 8, id, 1, id, GASPI_BLOCK));
+  for (gaspi_number_t each = 0; each < most; ++each) {
+    ok(gaspi_write_notify(0, 8 * each, next_rank(), 0, 8 * (most + each), 8, each, 1, each,
+                          GASPI_BLOCK));
   }
-  for (id = 0; id < most; ++id) take(segment, id);
+  for (gaspi_number_t each = 0; each < most; ++each) take(segment, each);
   segment.expect(8 * most, 8 * most, segment.pattern_of(previous_rank()));
   segment.verify();
 }

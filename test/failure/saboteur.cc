@@ -41,7 +41,8 @@ gaspi_return_t gaspi_segment_delete(gaspi_segment_id_t segment_id) {
 gaspi_return_t gaspi_queue_delete(gaspi_queue_id_t queue) {
   static std::atomic<int> calls;
   constexpr int kLastOfWarmUp = 6;
-  const bool forgets = sabotages("leaks") && ++calls >= kLastOfWarmUp - 2 && calls <= kLastOfWarmUp;
+  const int call = ++calls;
+  const bool forgets = sabotages("leaks") && call >= kLastOfWarmUp - 2 && call <= kLastOfWarmUp;
   return forgets ? GASPI_SUCCESS : pgaspi_queue_delete(queue);
 }
 

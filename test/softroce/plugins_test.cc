@@ -173,9 +173,9 @@ TEST_P(Plugin, ASleeperIsWokenByUrgentMessagesAndOnlyByManyImmediates) {
 
 TEST_P(Plugin, AFailedQueuePairCompletesEverythingOnce) {
   greet(a, b);
-  std::vector<Operation> writes;
-  for (std::size_t id = 0; id < 100; ++id) {
-    writes.push_back(a.operation(Opcode::write, id, b, 0, kNotInline));
+  std::vector<Operation> writes(100);
+  for (std::size_t id = 0; id < writes.size(); ++id) {
+    writes[id] = a.operation(Opcode::write, id, b, 0, kNotInline);
   }
   writes[40].remote_offset = Node::kMemory;
   a.post(0, 1, writes);

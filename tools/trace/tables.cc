@@ -39,7 +39,7 @@ std::string power_of_two_text(std::size_t exponent) {
 // Fills a table with the rows of a map's heaviest entries.
 template <typename Map, typename Weigh, typename Describe>
 Table ranked(Table table, const Map& map, std::size_t top, Weigh weight_of, Describe row_of) {
-  using Entry = const typename Map::value_type*;
+  using Entry = const Map::value_type*;
   std::vector<Entry> entries;
   entries.reserve(map.size());
   for (const auto& entry : map) entries.push_back(&entry);

@@ -86,7 +86,7 @@ struct AlignedClock {
 
 struct Trace {
   Trace() = default;
-  Trace(Trace&&) = default;
+  Trace(Trace&&) noexcept = default;
 
   // A problem is one line for the user. The same one is kept once.
   void report(const std::string& problem);

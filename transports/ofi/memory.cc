@@ -21,6 +21,7 @@ OfiLocalMemory::OfiLocalMemory(OfiTransport& transport, const MemoryRange& memor
   key = ByteWriter().put(registration.remote).take();
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only loading libfabric throws, and that is done
 OfiLocalMemory::~OfiLocalMemory() { owner.deregister(*this); }
 
 Bytes OfiLocalMemory::key_for(Rank peer) const {

@@ -28,7 +28,7 @@ static int connect_ranks(int rank) {
             "listen");
   }
   MPI_Bcast(&address, sizeof address, MPI_BYTE, 0, MPI_COMM_WORLD);
-  if (rank == 0) file = accept(file, NULL, NULL);
+  if (rank == 0) file = accept(file, nullptr, nullptr);
   require(rank == 0 ? file >= 0 : !connect(file, name, size), "connect");
   require(!setsockopt(file, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)), "setsockopt");
   return file;

@@ -26,7 +26,7 @@ static void put_and_fence(void) {
 
 /* Doubles the count until a round takes long enough. */
 static void measure(const char* name, void (*operation)(void), int side, int is_collective) {
-  if (only_row != NULL && strcmp(only_row, name) != 0) return;
+  if (only_row != nullptr && strcmp(only_row, name) != 0) return;
   high[0] = low[0] + side - 1;
   high[1] = side - 1;
   operation();
@@ -37,7 +37,7 @@ static void measure(const char* name, void (*operation)(void), int side, int is_
     GA_Sync();
     double seconds = MPI_Wtime() - start;
     GA_Brdcst(&seconds, sizeof seconds, 0);
-    if (seconds < (only_row != NULL ? 1 : 0.02) || count < 4) continue;
+    if (seconds < (only_row != nullptr ? 1 : 0.02) || count < 4) continue;
     if (GA_Nodeid() == 0) printf("%s\t%.3f\n", name, seconds * 1e6 / (double)count);
     return;
   }

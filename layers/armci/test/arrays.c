@@ -12,7 +12,7 @@
 static int me, ranks;
 
 static int create(int type, int dimensions, int* sizes) {
-  const int array = NGA_Create(type, dimensions, sizes, "array", NULL);
+  const int array = NGA_Create(type, dimensions, sizes, "array", nullptr);
   GA_Zero(array);
   return array;
 }
@@ -52,11 +52,11 @@ static void long_rows(void) {
   const int array = create(C_INT, 1, (int[]){COUNT});
   int low = 0, high = COUNT - 1, two = 2;
   for (int i = 0; i < COUNT; i++) values[i] = i;
-  if (me == ranks - 1) NGA_Put(array, &low, &high, values, NULL);
+  if (me == ranks - 1) NGA_Put(array, &low, &high, values, nullptr);
   GA_Sync();
-  NGA_Acc(array, &low, &high, values, NULL, &two);
+  NGA_Acc(array, &low, &high, values, nullptr, &two);
   GA_Sync();
-  NGA_Get(array, &low, &high, copy, NULL);
+  NGA_Get(array, &low, &high, copy, nullptr);
   for (int i = 0; i < COUNT; i++) CHECK(copy[i] == i * (1 + 2 * ranks));
   report("long_rows", copy, sizeof copy);
   GA_Destroy(array);
@@ -162,16 +162,17 @@ static void subgroups(void) {
   /* In turn, because Open MPI 4 confuses the windows that two groups create at the same time. */
   int array = 0;
   for (int turn = 0; turn < 2; turn++) {
-    if (me % 2 == turn) array = NGA_Create_config(C_LONG, 1, (int[]){COUNT}, "array", NULL, group);
+    if (me % 2 == turn)
+      array = NGA_Create_config(C_LONG, 1, (int[]){COUNT}, "array", nullptr, group);
     GA_Sync();
   }
   GA_Zero(array);
   long values[COUNT], sums[COUNT], factor = 1 + me % 2;
   int low = 0, high = COUNT - 1, last = me;
   for (int i = 0; i < COUNT; i++) values[i] = i;
-  NGA_Acc(array, &low, &high, values, NULL, &factor);
+  NGA_Acc(array, &low, &high, values, nullptr, &factor);
   GA_Pgroup_sync(group);
-  NGA_Get(array, &low, &high, sums, NULL);
+  NGA_Get(array, &low, &high, sums, nullptr);
   for (int i = 0; i < COUNT; i++) CHECK(sums[i] == i * factor * size);
   GA_Pgroup_brdcst(group, &last, sizeof last, size - 1);
   CHECK(last == members[size - 1]);
@@ -186,14 +187,14 @@ static void subgroups(void) {
 static void mirrored(void) {
   enum { COUNT = 64 };
   const int array =
-      NGA_Create_config(C_DBL, 1, (int[]){COUNT}, "array", NULL, GA_Pgroup_get_mirror());
+      NGA_Create_config(C_DBL, 1, (int[]){COUNT}, "array", nullptr, GA_Pgroup_get_mirror());
   GA_Zero(array);
   double values[COUNT], sums[COUNT], one = 1;
   int low = 0, high = COUNT - 1;
   for (int i = 0; i < COUNT; i++) values[i] = i;
-  NGA_Acc(array, &low, &high, values, NULL, &one);
+  NGA_Acc(array, &low, &high, values, nullptr, &one);
   GA_Merge_mirrored(array);
-  NGA_Get(array, &low, &high, sums, NULL);
+  NGA_Get(array, &low, &high, sums, nullptr);
   for (int i = 0; i < COUNT; i++) CHECK(sums[i] == i * ranks);
   report("mirrored", sums, sizeof sums);
   GA_Destroy(array);

@@ -140,7 +140,7 @@ static void many_arrays(int count) {
       ARMCI_Free(arrays[slot][me]);
     }
     const long size = (turn + me) % 9 == 0 ? 0 : turn % 400 == 0 ? 40000L * turn : 4 + turn % 5000;
-    CHECK(ARMCI_Malloc(arrays[slot], size) == 0 && (arrays[slot][me] != NULL) == (size != 0));
+    CHECK(ARMCI_Malloc(arrays[slot], size) == 0 && (arrays[slot][me] != nullptr) == (size != 0));
     marks[slot] = turn;
     if (arrays[slot][next]) ARMCI_Put(&turn, arrays[slot][next], sizeof turn, next);
     if (turn % 100 == 0) ARMCI_Barrier();
@@ -199,7 +199,8 @@ static void make_mistake(const char* mistake) {
   if (!strcmp(mistake, "overrun")) ARMCI_GetS(end - 31, &stride, data, &stride, count, 1, next);
   if (!strcmp(mistake, "stride"))
     ARMCI_PutS(data, &stride, end - 64, &short_stride, count, 1, next);
-  if (!strcmp(mistake, "type")) ARMCI_AccS(6, data, data, NULL, end - 64, NULL, count, 0, next);
+  if (!strcmp(mistake, "type"))
+    ARMCI_AccS(6, data, data, nullptr, end - 64, nullptr, count, 0, next);
   if (!strcmp(mistake, "rank")) ARMCI_Rmw(ARMCI_SWAP, data, end - 64, 0, ranks);
   if (!strcmp(mistake, "mutex")) ARMCI_Lock(0, next);
 }

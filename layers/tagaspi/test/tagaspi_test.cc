@@ -22,8 +22,8 @@ constexpr const char* kUsualRuntime = test::kThreadSanitizer ? "alpi" : "gcc";
 #define NEEDS_OPENMP() \
   if (test::kThreadSanitizer) GTEST_SKIP() << "ThreadSanitizer cannot follow OpenMP's tasks"
 
-#define NEEDS_PROGRAM(name, source)                                         \
-  if (!std::filesystem::exists(std::string("layers/tagaspi/test/") + name)) \
+#define NEEDS_PROGRAM(name, source)                                           \
+  if (!std::filesystem::exists(std::string("layers/tagaspi/test/") + (name))) \
   GTEST_SKIP() << source " is not installed"
 #define NEEDS_LLVM() NEEDS_PROGRAM("scenarios_llvm", "clang or libomp")
 

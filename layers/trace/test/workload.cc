@@ -24,7 +24,7 @@
 extern "C" [[gnu::visibility("default")]] int clock_gettime(clockid_t clock, timespec* time) {
   static const char* const skew = std::getenv("WORKLOAD_SKEW");
   const auto result = int(::syscall(SYS_clock_gettime, clock, time));
-  if (skew != nullptr && clock == CLOCK_REALTIME) time->tv_sec += std::atoi(skew);
+  if (skew != nullptr && clock == CLOCK_REALTIME) time->tv_sec += std::stoi(skew);
   return result;
 }
 
@@ -312,7 +312,7 @@ int main(int count, char** arguments) {
   peer = (self + 1) % ranks;
   OK(gaspi_segment_create(0, 1 << 16, GASPI_GROUP_ALL, GASPI_BLOCK, GASPI_MEM_INITIALIZED));
   expect(::chdir("/") == 0, "chdir");
-  run_scenario(arguments[1], count > 2 ? std::atol(arguments[2]) : 0);
+  run_scenario(arguments[1], count > 2 ? std::stol(arguments[2]) : 0);
   barrier();
   OK(gaspi_proc_term(GASPI_BLOCK));
 }

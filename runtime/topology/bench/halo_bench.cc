@@ -108,7 +108,7 @@ int off_host_edges(gaspi_rank_t rank, const Neighbours& neighbours) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const long bytes = argc > 2 ? std::atol(argv[1]) : 0;
+  const long bytes = argc > 2 ? std::stol(argv[1]) : 0;
   if (bytes < long(sizeof(gaspi_rank_t))) {
     std::fprintf(stderr, "usage: halo_bench BYTES EXTENT...    with at least 2 bytes in a face\n");
     return EXIT_FAILURE;

@@ -33,8 +33,8 @@ void limit_descriptors_as_for_a_user(rlim_t count) {
 // before|after: when the standard streams are closed, in relation to gaspi_proc_init.
 const Scenario closed_streams("closed_streams", [](const Arguments& arguments) {
   if (arguments.at(0) == "after") join_job();
-  std::vector<FileDescriptor> originals;
-  for (int stream = 0; stream < 3; ++stream) originals.push_back(FileDescriptor::duplicate(stream));
+  std::array<FileDescriptor, 3> originals;
+  for (int stream = 0; stream < 3; ++stream) originals[stream] = FileDescriptor::duplicate(stream);
   for (int stream = 0; stream < 3; ++stream) ::close(stream);
   if (arguments.at(0) == "before") join_job();
 
