@@ -3,8 +3,8 @@ load("@gasket_rules//:defs.bzl", "sh_test")
 exports_files(["plugin.lds"])
 
 config_setting(
-    name = "unity",
-    define_values = {"unity": "1"},
+    name = "separate",
+    define_values = {"sources": "separate"},
     visibility = ["//visibility:public"],
 )
 

@@ -22,7 +22,7 @@ def _copts(srcs):
     return _COPTS + ["-O2", "-DNDEBUG"] + ["-std=c++23" if is_cpp else "-std=gnu23"]
 
 def _sources(name, srcs):
-    """Under --config=unity, a target's C++ sources are pasted into one, so headers are read once."""
+    """Except under --config=separate, a target's C++ sources are pasted into one, so headers are read once."""
     joined = [source for source in srcs if source.endswith(".cc")]
     if len(joined) < 2:
         return srcs
@@ -39,8 +39,8 @@ def _sources(name, srcs):
         tags = ["manual"],
     )
     return select({
-        str(Label("//build:unity")): [unit] + [source for source in srcs if source not in joined],
-        "//conditions:default": srcs,
+        str(Label("//build:separate")): srcs,
+        "//conditions:default": [unit] + [source for source in srcs if source not in joined],
     })
 
 def gasket_library(name, srcs = [], copts = [], **arguments):
@@ -78,7 +78,7 @@ def gasket_plugin(name, deps = [], **arguments):
         **arguments
     )
 
-def gasket_test(name, srcs, copts = [], deps = [], **arguments):
+def gasket_test(name, srcs = [], copts = [], deps = [], **arguments):
     """A GoogleTest program. It gets a `main` unless it has one."""
     cc_test(
         name = name,
