@@ -7,15 +7,41 @@ using namespace gasket;
 
 static_assert(GASPIX_HANDLER_COUNT == ActiveMessages::kHandlerCount);
 
+namespace {
+
+[[gnu::noinline]] gaspi_return_t update_generally(Rank rank, AtomicOperation operation,
+                                                  gaspi_atomic_value_t* old_value,
+                                                  gaspi_timeout_t timeout, const char* call) {
+  return with_runtime(
+      [&](Runtime& runtime) {
+        if (old_value == nullptr) return Status::null_pointer;
+        return counted(Counter::atomics,
+                       runtime.atomics.perform(rank, operation, *old_value, timeout));
+      },
+      call);
+}
+
+[[gnu::always_inline]] inline gaspi_return_t update(Rank rank, const AtomicOperation& operation,
+                                                    gaspi_atomic_value_t* old_value,
+                                                    gaspi_timeout_t timeout,
+                                                    const char* call = __builtin_FUNCTION()) {
+  return directly_or_generally(
+      [&] [[gnu::always_inline]] (Runtime& runtime, ThreadSlot& thread) {
+        return old_value != nullptr &&
+               runtime.atomics.try_directly(thread, rank, operation, *old_value);
+      },
+      [&] [[gnu::always_inline]] () {
+        return update_generally(rank, operation, old_value, timeout, call);
+      },
+      call);
+}
+
+}  // namespace
+
 gaspi_return_t pgaspi_atomic_fetch_add(gaspi_segment_id_t segment_id, gaspi_offset_t offset,
                                        gaspi_rank_t rank, gaspi_atomic_value_t val_add,
                                        gaspi_atomic_value_t* val_old, gaspi_timeout_t timeout_ms) {
-  return with_runtime([&] [[gnu::always_inline]] (Runtime & runtime) {
-    if (val_old == nullptr) return Status::null_pointer;
-    return counted(Counter::atomics,
-                   runtime.atomics.perform(rank, {{segment_id, 0}, offset, false, val_add, 0},
-                                           *val_old, timeout_ms));
-  });
+  return update(rank, {{segment_id, 0}, offset, false, val_add, 0}, val_old, timeout_ms);
 }
 GASKET_EXPORT(gaspi_atomic_fetch_add);
 
@@ -24,12 +50,7 @@ gaspi_return_t pgaspi_atomic_compare_swap(gaspi_segment_id_t segment_id, gaspi_o
                                           gaspi_atomic_value_t val_new,
                                           gaspi_atomic_value_t* val_old,
                                           gaspi_timeout_t timeout_ms) {
-  return with_runtime([&] [[gnu::always_inline]] (Runtime & runtime) {
-    if (val_old == nullptr) return Status::null_pointer;
-    return counted(Counter::atomics, runtime.atomics.perform(
-                                         rank, {{segment_id, 0}, offset, true, val_new, comparator},
-                                         *val_old, timeout_ms));
-  });
+  return update(rank, {{segment_id, 0}, offset, true, val_new, comparator}, val_old, timeout_ms);
 }
 GASKET_EXPORT(gaspi_atomic_compare_swap);
 

@@ -59,7 +59,7 @@ template <Work::Kind kKind>
                                                       const Announcement* announcement,
                                                       const char* call = __builtin_FUNCTION()) {
   return directly_or_generally(
-      [&] [[gnu::always_inline]] (Runtime & runtime, ThreadSlot & thread) {
+      [&] [[gnu::always_inline]] (Runtime& runtime, ThreadSlot& thread) {
         return runtime.one_sided.try_directly<kKind>(thread, queue, rank, transfer, announcement);
       },
       [&] [[gnu::always_inline]] () {
@@ -269,7 +269,7 @@ gaspi_return_t pgaspi_notify_waitsome(gaspi_segment_id_t segment_id_local,
                                       gaspi_notification_id_t notification_begin,
                                       gaspi_number_t num, gaspi_notification_id_t* first_id,
                                       gaspi_timeout_t timeout_ms) {
-  return with_runtime([&] [[gnu::always_inline]] (Runtime & runtime) {
+  return with_runtime([&] [[gnu::always_inline]] (Runtime& runtime) {
     if (first_id == nullptr) return Status::null_pointer;
     return runtime.notifications.wait_for_any(segment_id_local, notification_begin, num, *first_id,
                                               Deadline(timeout_ms));
@@ -280,7 +280,7 @@ GASKET_EXPORT(gaspi_notify_waitsome);
 gaspi_return_t pgaspi_notify_reset(gaspi_segment_id_t segment_id_local,
                                    gaspi_notification_id_t notification_id,
                                    gaspi_notification_t* old_notification_val) {
-  return with_runtime([&] [[gnu::always_inline]] (Runtime & runtime) {
+  return with_runtime([&] [[gnu::always_inline]] (Runtime& runtime) {
     gaspi_notification_t ignored;
     return runtime.notifications.reset(
         segment_id_local, notification_id,

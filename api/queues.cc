@@ -9,7 +9,7 @@ namespace {
 
 [[gnu::noinline]] gaspi_return_t wait_for_queue(gaspi_queue_id_t queue, gaspi_timeout_t timeout) {
   return with_runtime(
-      [&] [[gnu::always_inline]] (Runtime & runtime) {
+      [&] [[gnu::always_inline]] (Runtime& runtime) {
         return counted(Counter::waits, runtime.queues.wait(queue, Deadline(timeout)));
       },
       "pgaspi_wait");
@@ -19,7 +19,7 @@ template <bool kPolls>
 gaspi_return_t wait_directly_or(gaspi_return_t (&otherwise)(gaspi_queue_id_t, gaspi_timeout_t),
                                 gaspi_queue_id_t queue, gaspi_timeout_t timeout) {
   return directly_or_generally(
-      [&] [[gnu::always_inline]] (Runtime & runtime, ThreadSlot & thread) {
+      [&] [[gnu::always_inline]] (Runtime& runtime, ThreadSlot& thread) {
         Queue* found = runtime.queues.find(queue);
         return found != nullptr && found->try_complete_directly<kPolls>(thread);
       },

@@ -2,11 +2,14 @@ load("@gasket_rules//:defs.bzl", "sh_test")
 
 exports_files(["plugin.lds"])
 
-config_setting(
-    name = "separate",
-    define_values = {"sources": "separate"},
+[config_setting(
+    name = sources,
+    define_values = {"sources": sources},
     visibility = ["//visibility:public"],
-)
+) for sources in [
+    "joined",
+    "separate",
+]]
 
 # Who may see the core. Transports, layers and examples may not.
 package_group(

@@ -6,7 +6,13 @@ load("@system//:found.bzl", "FOUND")
 _WARNINGS = ["-Wall", "-Wextra"]
 
 # The data path is a chain of short functions, where the price of each call shows.
-_COPTS = _WARNINGS + ["-fvisibility=hidden", "-fno-plt", "-fomit-frame-pointer"]
+_COPTS = _WARNINGS + ["-fvisibility=hidden", "-fno-plt", "-fomit-frame-pointer", "-falign-functions=64"]
+
+# GCC inlines these worse in large units: a barrier took a fifth longer.
+_DATA_PATH = ["api/", "layers/", "transports/"] + [
+    "runtime/%s/" % part
+    for part in ["collective", "memory", "passive", "progress", "queue", "route", "sync"]
+]
 
 _RUNTIME = ["@system//:runtime"]
 
@@ -19,10 +25,10 @@ def _copts(srcs):
     if native.repository_name() == "@":
         return _COPTS
     is_cpp = any([source.endswith(".cc") for source in srcs])
-    return _COPTS + ["-O2", "-DNDEBUG"] + ["-std=c++23" if is_cpp else "-std=gnu23"]
+    return _COPTS + ["-O2", "-DNDEBUG"] + (["-std=c++23", "-Wno-subobject-linkage"] if is_cpp else ["-std=gnu23"])
 
 def _sources(name, srcs):
-    """Except under --config=separate, a target's C++ sources are pasted into one, so headers are read once."""
+    """Pastes a target's C++ sources into one, so that headers are read once."""
     joined = [source for source in srcs if source.endswith(".cc")]
     if len(joined) < 2:
         return srcs
@@ -38,9 +44,13 @@ def _sources(name, srcs):
               "$$(grep -l '^#define' $(SRCS)) $$(grep -L '^#define' $(SRCS)) >$@",
         tags = ["manual"],
     )
+    pasted = [unit] + [source for source in srcs if source not in joined]
+    package = native.package_name() + "/"
+    is_tuned = unit.endswith(".unity.cc") and any([package.startswith(folder) for folder in _DATA_PATH])
     return select({
+        str(Label("//build:joined")): pasted,
         str(Label("//build:separate")): srcs,
-        "//conditions:default": [unit] + [source for source in srcs if source not in joined],
+        "//conditions:default": srcs if is_tuned else pasted,
     })
 
 def gasket_library(name, srcs = [], copts = [], **arguments):

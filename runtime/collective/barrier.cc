@@ -8,7 +8,7 @@ namespace gasket {
   // Odd, so never 0. A partner may already be one barrier further. Half of a new stamp over an old
   // one is neither of these two.
   const std::uint32_t stamp = walk_.round() * 2 + 1;
-  const auto send = [&] [[gnu::always_inline]] (Mailboxes::Link & link) {
+  const auto send = [&] [[gnu::always_inline]] (Mailboxes::Link& link) {
     return mailboxes_.send_barrier_stamp(link, stamp);
   };
   const auto take = [&] [[gnu::always_inline]] (const Mailboxes::Step& step, std::size_t index) {

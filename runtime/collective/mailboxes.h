@@ -69,8 +69,9 @@ class Mailboxes {
     const Place place = locate(link, bank, payload.size());
     if (link.memory == nullptr)
       return send_message(link, place, checksum, payload, place.notice(stamp));
-    std::memcpy(link.memory + place.checksum(), &checksum, sizeof checksum);
     copy_bytes(link.memory + place.payload, payload.data(), payload.size());
+    // Only now, or the partner's polling would take the stamp's cache line back meanwhile.
+    std::memcpy(link.memory + place.checksum(), &checksum, sizeof checksum);
     place.notice(stamp).store_in(reinterpret_cast<Notification*>(link.memory));
   }
 
@@ -96,18 +97,19 @@ class Mailboxes {
     // Once the stamp has come. A sender with another size may have left an old one here.
     std::uint32_t checksum() const {
       std::uint32_t value;
-      std::memcpy(&value, payload - sizeof value, sizeof value);
+      std::memcpy(&value, checksum_bytes, sizeof value);
       return value;
     }
 
     std::uint32_t stamp;
     std::byte* payload;
+    const std::byte* checksum_bytes;
   };
   Mail look(const Link& link, Bank bank, std::size_t size) const {
     const Place place = locate(link, bank, size);
     const auto* stamp = reinterpret_cast<Notification*>(link.memory + place.stamp);
     return {remote_order::acquired(stamp->load(std::memory_order_acquire)),
-            link.memory + place.payload};
+            link.memory + place.payload, link.memory + place.checksum()};
   }
 
   // A partner whose message has not left this process yet. A collective waits for that, so that the
@@ -129,12 +131,14 @@ class Mailboxes {
       kPairedLines + (kBarrierBank / 2 + 1) * kPlanSlots * kCacheSeparation;
 
   static std::size_t long_stride(std::size_t max_payload) {
-    return round_up(kLine + max_payload, kCacheSeparation);
+    return round_up(max_payload, kCacheSeparation);
   }
 
   struct Place {
-    // Next to the payload, so that one write carries both.
-    std::size_t checksum() const { return payload - sizeof(std::uint32_t); }
+    // In the stamp's cache line, and next to a short payload, so that one write carries both.
+    std::size_t checksum() const {
+      return std::min(payload, stamp + kLine) - sizeof(std::uint32_t);
+    }
     Notice notice(std::uint32_t value) const {
       return {std::uint32_t(stamp / sizeof(Notification)), value};
     }
@@ -152,7 +156,7 @@ class Mailboxes {
     if (bank == kBarrierBank) return {link.slot * kCacheSeparation, link.slot * kCacheSeparation};
     const std::size_t index = bank * kPlanSlots + link.slot;
     const std::size_t stamp = kWindowHead + index * kStride;
-    if (size > kMaxInlinePayload) return {stamp, kLongPayloads + index * long_stride_ + kLine};
+    if (size > kMaxInlinePayload) return {stamp, kLongPayloads + index * long_stride_};
     return {stamp, stamp + (size <= kLine / 2 ? kLine / 2 : kLine)};
   }
 

@@ -44,7 +44,8 @@ namespace gasket {
 // Combines one source's value, and this member's own where it belongs before or after that.
 bool Reduction::take(const Mailboxes::Step& step, std::size_t index, Operation operation) {
   const Mailboxes::Mail mail = mailboxes_.look(step.sources[index], bank(), size());
-  const auto [arrived, payload] = mail;
+  const std::uint32_t arrived = mail.stamp;
+  std::byte* const payload = mail.payload;
   // The value of another call stalls this one, and the stall report finds the difference.
   if ((arrived & ~1U) != stamp() || mail.checksum() != checksum_) return false;
   if (arrived != stamp() && outcome_ == Status::success) outcome_ = Status::error;

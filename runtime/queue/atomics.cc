@@ -36,6 +36,22 @@ inline Work Atomics::work_for(const AtomicOperation& operation) {
   return request;
 }
 
+Status Atomics::perform(Rank peer, AtomicOperation operation, std::uint64_t& old_value,
+                        std::uint64_t timeout) {
+  if (peer >= ranks_) return Status::bad_rank;
+  {
+    const ReadSection section;
+    const Attachment* attachment = directory_.attachment(peer, operation.segment.id);
+    const std::optional<SegmentDescriptor> remote =
+        attachment != nullptr ? attachment->descriptor
+                              : directory_.describe(peer, operation.segment.id);
+    const Status status = remote ? check(*remote, operation.offset) : Status::bad_segment;
+    if (status != Status::success) return status;
+    operation.segment = remote->name;
+  }
+  return perform_through_queue({peer, operation}, old_value, timeout);
+}
+
 Status Atomics::perform_through_queue(const Arguments& arguments, std::uint64_t& old_value,
                                       std::uint64_t timeout) {
   Calls::Call* call = nullptr;

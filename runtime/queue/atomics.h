@@ -17,31 +17,33 @@ class Atomics {
         directory_(directory),
         queue_(queues.lane(kAtomicLane)) {}
 
-  // `operation.segment` needs only its id.
-  [[gnu::always_inline]] Status perform(Rank peer, AtomicOperation operation,
-                                        std::uint64_t& old_value, std::uint64_t timeout) {
-    if (peer >= ranks_) return Status::bad_rank;
-    {
-      const ReadSection section;
-      const Attachment* attachment = directory_.attachment(peer, operation.segment.id);
-      const std::optional<SegmentDescriptor> remote =
-          attachment != nullptr ? attachment->descriptor
-                                : directory_.describe(peer, operation.segment.id);
-      if (!remote) return Status::bad_segment;
-      if ((operation.offset + remote->misalignment) % 8 != 0) return Status::unaligned_offset;
-      if (!fits(operation.offset, 8, remote->size)) return Status::bad_remote_offset;
-      if (attachment != nullptr && attachment->data != nullptr &&
-          !routes_.agreement().device_atomics && parked_.load(std::memory_order_relaxed) == 0)
-          [[likely]] {
-        old_value = operation.apply(attachment->data);
-        return Status::success;
-      }
-      operation.segment = remote->name;
+  // In both, `operation.segment` needs only its id. This one is for a valid call on mapped memory.
+  [[gnu::always_inline]] bool try_directly(ThreadSlot& thread, Rank peer,
+                                           const AtomicOperation& operation,
+                                           std::uint64_t& old_value) const {
+    if (peer >= ranks_) [[unlikely]]
+      return false;
+    const ReadSection section(thread);
+    const Attachment* attachment = directory_.attachment(peer, operation.segment.id);
+    if (attachment == nullptr || attachment->data == nullptr ||
+        check(attachment->descriptor, operation.offset) != Status::success ||
+        routes_.agreement().device_atomics || parked_.load(std::memory_order_relaxed) != 0)
+        [[unlikely]] {
+      return false;
     }
-    return perform_through_queue({peer, operation}, old_value, timeout);
+    old_value = operation.apply(attachment->data);
+    return true;
   }
+  Status perform(Rank peer, AtomicOperation operation, std::uint64_t& old_value,
+                 std::uint64_t timeout);
 
  private:
+  [[gnu::always_inline]] static Status check(const SegmentDescriptor& remote,
+                                             std::uint64_t offset) {
+    if ((offset + remote.misalignment) % 8 != 0) return Status::unaligned_offset;
+    return fits(offset, 8, remote.size) ? Status::success : Status::bad_remote_offset;
+  }
+
   struct Arguments {
     Rank peer;
     AtomicOperation operation;
