@@ -1,6 +1,11 @@
 // Scotch partitions the stencil's graph, and so finds what no cut along the axes can: the two
 // halves of a chequerboard, or combs that follow long edges. On other stencils it does worse than
 // the direct constructions, and it is not asked.
+
+// Its header needs these two.
+#include <cstdint>
+#include <cstdio>
+
 #if __has_include(<scotch.h>)
 #include <scotch.h>
 #else

@@ -120,6 +120,7 @@ const Scenario queues_to_a_stopped_rank("queues_to_a_stopped_rank", [](const Arg
   std::list<Queue> further_queues(kQueues - value_of(gaspi_queue_num));
   ok(gaspix_handler_set(
       0, [](gaspi_rank_t, const void*, gaspi_size_t, void*) { ++handled; }, nullptr));
+  ok(gaspi_proc_ping(0, GASPI_BLOCK));  // a descriptor is sent only on an established connection
   const pid_t process = process_of(0);
   if (my_rank() != 0) {
     const Group healthy(all_ranks_but(0));
