@@ -81,9 +81,9 @@ TEST(MachineFile, TakesUsers) {
   const test::ScratchFolder folder;
   const Placement placement = read_machine_file(
       folder.write("hosts", "Worker@n[1-2],b:2\nme@ad.example@[fd00::3]:2\nme@fd00::4 slots=1"));
-  std::vector<std::string> destinations;
-  for (std::size_t host = 0; host < placement.hosts().size(); ++host) {
-    destinations.push_back(placement.ssh_destination(host));
+  std::vector<std::string> destinations(placement.hosts().size());
+  for (std::size_t host = 0; host < destinations.size(); ++host) {
+    destinations[host] = placement.ssh_destination(host);
   }
   EXPECT_EQ(join(destinations, " "), "Worker@n1 Worker@n2 b me@ad.example@fd00::3 me@fd00::4");
   EXPECT_EQ(placed_by("worker@a:2"), "a a");

@@ -8,6 +8,7 @@
 #include <map>
 #include <numeric>
 #include <random>
+#include <ranges>
 #include <set>
 
 #include "runtime/collective/plan.h"
@@ -139,7 +140,7 @@ void play_schedules(const std::deque<Schedule>& schedules) {
                  });
                  if (send == open[move.partner].end()) return false;
                  EXPECT_EQ(send->size, move.size);
-                 for (std::size_t at = 0; at < move.size; ++at) {
+                 for (const std::size_t at : std::views::iota(0UZ, move.size)) {
                    const int own = move.source != nullptr ? int(move.source[at]) : 0;
                    move.target[at] = std::byte(int(send->source[at]) + own);
                  }
