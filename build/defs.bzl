@@ -14,6 +14,9 @@ _DATA_PATH = ["api/", "layers/", "transports/"] + [
     for part in ["collective", "memory", "passive", "progress", "queue", "route", "sync"]
 ]
 
+# As in .bazelrc.
+_CPP = ["-std=c++23", "-Wno-subobject-linkage", "-Wno-unknown-warning-option"]
+
 _RUNTIME = ["@system//:runtime"]
 
 def if_found(libraries, items):
@@ -25,7 +28,7 @@ def _copts(srcs):
     if native.repository_name() == "@":
         return _COPTS
     is_cpp = any([source.endswith(".cc") for source in srcs])
-    return _COPTS + ["-O2", "-DNDEBUG"] + (["-std=c++23", "-Wno-subobject-linkage"] if is_cpp else ["-std=gnu23"])
+    return _COPTS + ["-O2", "-DNDEBUG"] + (_CPP if is_cpp else ["-std=gnu23"])
 
 def _sources(name, srcs):
     """Pastes a target's C++ sources into one, so that headers are read once."""
