@@ -25,7 +25,7 @@ requirements:
     - sysroot_linux-64 2.28.*
   host:
     - cli11
-    - libfabric 1.22.0 *_2
+    - libfabric ==1.22.0 *_2
     - libhwloc
     - libiconv
     - libscotch
