@@ -26,7 +26,7 @@ requirements:
   host:
     - cli11
     - libfabric ==1.22.0 *_2
-    - libhwloc
+    - libhwloc 2.11.1.*
     - libiconv
     - libscotch
     - libsodium
